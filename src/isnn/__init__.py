@@ -1,0 +1,61 @@
+"""Subgraph classification with the Implicit Subgraph Neural Network.
+
+The names in `__all__` are the public API, and everything else may change. They are imported on first use,
+so that importing the package loads neither torch nor pandas.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from isnn.classifier import Neighbour, SubgraphClassifier, load_model
+    from isnn.data.dataset import Dataset
+    from isnn.data.folder import load_dataset
+    from isnn.data.in_memory import make_dataset
+    from isnn.errors import InputError, RunError
+    from isnn.nn.learner import Learner, PooledLearner
+    from isnn.nn.sparse import SparseMatrix
+    from isnn.problem import Problem
+    from isnn.settings import MethodParams
+
+__all__ = [
+    "Dataset",
+    "InputError",
+    "Learner",
+    "MethodParams",
+    "Neighbour",
+    "PooledLearner",
+    "Problem",
+    "RunError",
+    "SparseMatrix",
+    "SubgraphClassifier",
+    "load_dataset",
+    "load_model",
+    "make_dataset",
+]
+
+_MODULES = {
+    "Dataset": "data.dataset",
+    "InputError": "errors",
+    "Learner": "nn.learner",
+    "MethodParams": "settings",
+    "Neighbour": "classifier",
+    "PooledLearner": "nn.learner",
+    "Problem": "problem",
+    "RunError": "errors",
+    "SparseMatrix": "nn.sparse",
+    "SubgraphClassifier": "classifier",
+    "load_dataset": "data.folder",
+    "load_model": "classifier",
+    "make_dataset": "data.in_memory",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'isnn' has no attribute {name!r}")
+    return getattr(import_module(f"isnn.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from isnn.cli import main
+
+main()

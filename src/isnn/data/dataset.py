@@ -1,0 +1,128 @@
+"""A whole dataset, held-out labels included, and its stored form."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from isnn.graph.matrices import row_counts
+from isnn.problem import SPLITS, Problem
+from isnn.storage import Arrays, digest, read_arrays, write_arrays
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """A graph and its subgraphs. Make one with `load_dataset` or `make_dataset`."""
+
+    node_ids: tuple[str, ...]
+    adjacency: csr_array
+    subgraph_ids: tuple[str, ...]
+    members: csr_array
+    classes: tuple[str, ...]
+    labels: np.ndarray
+    splits: np.ndarray
+    features: np.ndarray | None = None
+
+    @cached_property
+    def multilabel(self) -> bool:
+        return bool((self.labels.sum(axis=1) > 1).any())
+
+    @property
+    def task(self) -> str:
+        return "multilabel" if self.multilabel else "binary" if len(self.classes) == 2 else "multiclass"
+
+    @cached_property
+    def trained_classes(self) -> np.ndarray:
+        """The classes that occur in training. A method is not even told that there are others."""
+        return np.flatnonzero(self.labels[self.rows("train")].any(axis=0))
+
+    @cached_property
+    def sha256(self) -> str:
+        return digest(*self._arrays().values())
+
+    def rows(self, split: str) -> np.ndarray:
+        return np.flatnonzero(self.splits == SPLITS.index(split))
+
+    def summary(self) -> dict[str, Any]:
+        """What `isnn inspect` prints."""
+        self_loops = int(np.count_nonzero(self.adjacency.diagonal()))
+        sizes = row_counts(self.members)
+        counts = {split: len(self.rows(split)) for split in SPLITS}
+        return {
+            "nodes": len(self.node_ids),
+            "edges": (int(self.adjacency.nnz) + self_loops) // 2,
+            "self_loops": self_loops,
+            "weighted": bool((self.adjacency.data != 1).any()),
+            "subgraphs": len(self.subgraph_ids),
+            "subgraph_size": {"min": int(sizes.min()), "mean": float(sizes.mean()), "max": int(sizes.max())},
+            "task": self.task,
+            "classes": list(self.classes),
+            "class_sizes": self.labels.sum(axis=0).tolist(),
+            "unlabelled": counts.pop("unlabelled"),
+            "splits": counts,
+            "features": None if self.features is None else self.features.shape[1],
+            "sha256": self.sha256,
+        }
+
+    def problem(self, features: np.ndarray) -> Problem:
+        train_labels = self.labels[np.ix_(self.rows("train"), self.trained_classes)]
+        return Problem(
+            self.adjacency, self.members, features, self.splits.copy(), train_labels, self.multilabel
+        )
+
+    def with_val_and_test_swapped(self) -> Self:
+        order = [SPLITS.index(name) for name in ("train", "test", "val", "unlabelled")]
+        return replace(self, splits=np.array(order, np.int8)[self.splits])
+
+    def with_held_out_labels_shuffled(self, seed: int) -> Self:
+        """The audit's control: nothing about a held-out subgraph can predict its label any more."""
+        rows = np.union1d(self.rows("val"), self.rows("test"))
+        labels = self.labels.copy()
+        labels[rows] = labels[np.random.default_rng(seed).permutation(rows)]
+        return replace(self, labels=labels)
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {len(self.node_ids)} nodes, {len(self.subgraph_ids)} subgraphs, {self.task}>"
+
+    def _arrays(self) -> Arrays:
+        names = json.dumps([self.node_ids, self.subgraph_ids, self.classes]).encode()
+        arrays = {"names": np.frombuffer(names, np.uint8), "labels": self.labels, "splits": self.splits}
+        arrays |= sparse_arrays("adjacency", self.adjacency) | sparse_arrays("members", self.members)
+        return arrays if self.features is None else arrays | {"features": self.features}
+
+
+def sparse_arrays(name: str, matrix: csr_array) -> Arrays:
+    return {
+        f"{name}.data": matrix.data.astype(np.float32, copy=False),
+        f"{name}.indices": matrix.indices.astype(np.int32, copy=False),
+        f"{name}.indptr": matrix.indptr.astype(np.int32, copy=False),
+    }
+
+
+def sparse_from(arrays: Arrays, name: str, columns: int) -> csr_array:
+    data, indices, indptr = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
+    return csr_array((data, indices, indptr), shape=(len(indptr) - 1, columns))
+
+
+def write_prepared(path: Path, dataset: Dataset) -> None:
+    write_arrays(path, dataset._arrays())
+
+
+def read_prepared(path: Path) -> Dataset:
+    arrays, _ = read_arrays(path)
+    node_ids, subgraph_ids, classes = (tuple(names) for names in json.loads(arrays["names"].tobytes()))
+    adjacency, members = (sparse_from(arrays, name, len(node_ids)) for name in ("adjacency", "members"))
+    return Dataset(
+        node_ids,
+        adjacency,
+        subgraph_ids,
+        members,
+        classes,
+        arrays["labels"],
+        arrays["splits"],
+        arrays.get("features"),
+    )

@@ -1,0 +1,104 @@
+"""Fetches files from a URL, a folder or an archive. A file gets its name only once its checksum is right."""
+
+import hashlib
+import logging
+import shutil
+import time
+import zipfile
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import pooch
+import requests
+
+from isnn.errors import InputError, RunError
+from isnn.storage import atomic_writer
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 3
+_CONNECT_AND_READ_SECONDS = (3, 60)
+_ADVICE = (
+    "If you have a copy, or another address for it, use --config data_mirror=FOLDER_OR_URL, laid out as "
+    "<mirror>/<dataset>/<file>. To try isnn with no download, run `make demo` or use --config preset=demo."
+)
+
+
+class WrongFileError(RunError):
+    pass
+
+
+def is_url(source: str) -> bool:
+    return source.startswith(("http://", "https://"))
+
+
+def blob_id(path: Path) -> str:
+    start = hashlib.sha1(b"blob %d\0" % path.stat().st_size, usedforsecurity=False)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: start).hexdigest()
+
+
+def fetch_dataset(base: str, dataset: str, files: Mapping[str, str | None], folder: Path) -> None:
+    for name, expected in files.items():
+        fetch(f"{base.rstrip('/')}/{dataset}/{name}", folder / name, partial(_check_blob, expected))
+
+
+def fetch_archive(source: str, target: Path) -> None:
+    fetch(source, target, lambda path: None if zipfile.is_zipfile(path) else "it is not a whole zip archive")
+
+
+def extract_dataset(archive: Path, dataset: str, files: Mapping[str, str | None], folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(archive) as zipped:
+            for name, expected in files.items():
+                found = [one for one in zipped.namelist() if PurePosixPath(one).parts[-2:] == (dataset, name)]
+                if not found:
+                    raise RunError(f"{archive} has no {dataset}/{name}.")
+                with zipped.open(min(found, key=len)) as member:
+                    copy = partial(shutil.copyfileobj, member)
+                    _write(
+                        copy, folder / name, partial(_check_blob, expected), f"{dataset}/{name} in {archive}"
+                    )
+    except zipfile.BadZipFile as error:
+        raise RunError(f"{archive} is damaged ({error}).") from None
+
+
+def fetch(source: str, target: Path, check: Callable[[Path], str | None]) -> None:
+    """`check` says what is wrong with a file, if anything is."""
+    if not is_url(source):
+        path = Path(source.removeprefix("file://")).expanduser().resolve()
+        if not path.is_file():
+            raise InputError(f"There is no file {path}. {_ADVICE}")
+        with path.open("rb") as file:
+            return _write(partial(shutil.copyfileobj, file), target, check, source)
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=_CONNECT_AND_READ_SECONDS, chunk_size=1 << 16)
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            return _write(lambda file: downloader(source, file, None), target, check, source)
+        except (requests.RequestException, WrongFileError) as error:
+            status = getattr(getattr(error, "response", None), "status_code", 500)
+            if attempt == ATTEMPTS or (status < 500 and status not in (408, 429)):
+                raise RunError(f"Could not download {source}: {error}\n{_ADVICE}") from None
+            log.warning(f"Attempt {attempt} of {ATTEMPTS} to download {source} failed: {error}")
+            time.sleep(attempt / 2)
+    return None
+
+
+def _check_blob(expected: str | None, path: Path) -> str | None:
+    if not path.stat().st_size:
+        return "it is empty"
+    if expected and (found := blob_id(path)) != expected:
+        return f"its checksum (git blob id) is {found}, and should be {expected}"
+    return None
+
+
+def _write(
+    copy: Callable[[IO[bytes]], object], target: Path, check: Callable[[Path], str | None], source: str
+) -> None:
+    with atomic_writer(target) as file:
+        copy(file)
+        file.flush()
+        if fault := check(Path(file.name)):
+            raise WrongFileError(f"{source} is the wrong file: {fault}.")

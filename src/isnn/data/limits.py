@@ -1,0 +1,33 @@
+"""The largest input that is accepted. Anything larger is refused before the memory is asked for."""
+
+from pathlib import Path
+
+from isnn.errors import InputError
+
+FILE_BYTES = 2_000_000_000
+# Each limit, and roughly what ISNN's peak memory grows by for each one more, in bytes.
+LIMITS = {
+    "nodes": (5_000_000, 4_500),
+    "edges": (100_000_000, 130),
+    "subgraphs": (1_000_000, 10_000),
+    "memberships": (50_000_000, 150),
+    "classes": (2_000, 1_000_000),
+    "feature values": (1_000_000_000, 24),
+}
+
+
+def check(what: str, count: int, where: object) -> None:
+    limit, bytes_each = LIMITS[what]
+    if count > limit:
+        raise InputError(
+            f"{where} has {count:,} {what}, and the limit is {limit:,}. "
+            f"It would need about {count * bytes_each / 1e9:,.1f} GB of memory."
+        )
+
+
+def check_file(path: Path, size: int) -> None:
+    if size > FILE_BYTES:
+        raise InputError(
+            f"{path} holds at least {size:,} bytes of text, and the limit is {FILE_BYTES:,}. "
+            f"Reading it would need about {10 * size / 1e9:,.1f} GB of memory."
+        )

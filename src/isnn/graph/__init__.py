@@ -1,0 +1,1 @@
+"""Graph algorithms on SciPy matrices. Nothing here imports torch."""

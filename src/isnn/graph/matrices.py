@@ -1,0 +1,70 @@
+"""Small operations on sparse matrices that several methods share."""
+
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+
+Pooling = Literal["sum", "mean", "size"]
+Aggregation = Literal["gcn", "mean"]
+
+
+def from_pairs(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """A matrix with a 1 at each given place, however often that place is given."""
+    places = (rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False))
+    return pattern(csr_array((np.ones(len(rows), np.float32), places), shape=shape))
+
+
+def pattern(matrix: csr_array) -> csr_array:
+    return csr_array((np.ones(matrix.nnz, np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_counts(matrix: csr_array) -> np.ndarray:
+    return np.diff(matrix.indptr)
+
+
+def entry_rows(matrix: csr_array) -> np.ndarray:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), row_counts(matrix))
+
+
+def scaled(matrix: csr_array, rows: np.ndarray, columns: np.ndarray | None = None) -> csr_array:
+    data = matrix.data * np.repeat(rows.astype(matrix.dtype), row_counts(matrix))
+    if columns is not None:
+        data *= columns.astype(matrix.dtype)[matrix.indices]
+    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def degrees(matrix: csr_array) -> np.ndarray:
+    """Sums of absolute weights, with 1 for an empty row."""
+    sums = abs(matrix).sum(axis=1)
+    return np.where(sums > 0, sums, 1)
+
+
+def normalised(matrix: csr_array, aggregation: Aggregation = "gcn") -> csr_array:
+    """D⁻¹ B for "mean", and D^-½ B D^-½ for "gcn", where D holds the `degrees` of B.
+
+    The two are similar matrices, and the absolute row sums of the first are at most 1. So the spectral radius
+    is at most 1 for every B: weighted, signed or directed.
+    """
+    if aggregation == "mean":
+        return scaled(matrix, 1 / degrees(matrix))
+    scale = degrees(matrix) ** -0.5
+    return scaled(matrix, scale, scale)
+
+
+def with_self_loops(matrix: csr_array) -> csr_array:
+    return matrix + eye_array(matrix.shape[0], dtype=matrix.dtype, format="csr")
+
+
+def without_self_loops(matrix: csr_array) -> csr_array:
+    result = matrix.copy()
+    result.data[entry_rows(result) == result.indices] = 0
+    result.eliminate_zeros()
+    return result
+
+
+def pooling_matrix(members: csr_array, pooling: Pooling) -> csr_array:
+    """Rows that sum the members, average them, or divide their sum by √size."""
+    power = {"sum": 0.0, "mean": -1.0, "size": -0.5}[pooling]
+    return scaled(members, np.maximum(row_counts(members), 1) ** power)

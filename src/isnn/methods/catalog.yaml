@@ -1,0 +1,22 @@
+# The built-in methods, in the form of config.yaml's `method_settings`.
+# An entry with no `base` is the file of the same name in this folder.
+mlp: {label: MLP}
+gcn_plain: {label: GCN-plain}
+sub2vec: {label: Sub2Vec}
+glass: {label: GLASS}
+subgnn: {label: SubGNN}
+subgnn_random: {label: SubGNN-rand, base: subgnn, params: {random_similarities: true}}
+ssnp: {label: SSNP}
+ignn_plain: {label: IGNN-plain}
+eignn_plain: {label: EIGNN-plain}
+soft_ignn: {label: Soft IGNN}
+soft_eignn: {label: Soft EIGNN}
+isnn: {label: ISNN}
+isnn_position: {label: ISNN-P, base: isnn, params: {supernode_edges: position}}
+isnn_neighborhood: {label: ISNN-N, base: isnn, params: {supernode_edges: neighborhood}}
+isnn_structure: {label: ISNN-S, base: isnn, params: {supernode_edges: structure}}
+isnn_random: {label: ISNN-rand, base: isnn, params: {supernode_edges: random}}
+isnn_class_random: {label: ISNN-class-rand, base: isnn, params: {supernode_edges: class_random}}
+isnn_star: {label: ISNN-Star, base: isnn, params: {supernode_edges: star}}
+isnn_empty: {label: ISNN-empty, base: isnn, params: {supernode_edges: none}}
+isnn_released: {label: ISNN as released}

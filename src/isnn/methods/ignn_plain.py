@@ -1,0 +1,20 @@
+"""IGNN-plain (Gu et al., 2020): the fixed point of ReLU(A Z W + A X Ω), with its implicit gradient."""
+
+from typing import TYPE_CHECKING
+
+from isnn.methods.solver_params import SolverParams
+from isnn.problem import Problem
+from isnn.settings import OpenFraction
+
+if TYPE_CHECKING:
+    from isnn.nn.learner import Learner
+
+
+class Params(SolverParams):
+    kappa: OpenFraction = 0.95
+
+
+def build(problem: Problem, params: Params) -> "Learner":
+    from isnn.models import implicit
+
+    return implicit.Plain(problem, params, implicit.ignn(problem, params.width, params.kappa))

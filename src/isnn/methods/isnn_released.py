@@ -1,0 +1,43 @@
+"""The audit variant: E_s as the authors' released code builds it, from validation and test labels.
+
+It follows `get_subgraph_adj` and `get_subgraph_adj_multi_label` in ISNN.py of MLonGraph/ISNN, commit 0138a00.
+Its scores do not measure how well anything classifies unseen subgraphs.
+"""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import PositiveInt
+from scipy.sparse import csr_array
+
+from isnn.graph.label_aware import label_classes, pairs_to_nearest
+from isnn.graph.pairs import most_distant_pairs, undirected
+from isnn.methods import isnn
+from isnn.problem import Problem
+
+build = isnn.build
+
+
+class Params(isnn.Params):
+    supernode_edges: Literal["distant"] = "distant"
+    proxy_start: Literal["restart", "carry"] = "carry"
+    z_start: Literal["zero", "uniform"] = "uniform"
+    lazy_norm: bool = True
+    select_from: PositiveInt = 200
+
+
+def supernode_edges_from_held_out_labels(
+    problem: Problem, params: Params, embeddings: np.ndarray, all_labels: np.ndarray
+) -> csr_array:
+    labelled = np.flatnonzero(all_labels.any(axis=1))
+    classes = label_classes(all_labels[labelled], problem.multilabel, params.label_columns)
+    train = problem.rows("train")
+    pairs = [pairs_to_nearest(embeddings, problem.rows("unlabelled"), train)]
+    for label in np.unique(classes):
+        group = labelled[classes == label]
+        trains = np.isin(group, train)
+        if trains.sum() > 1:
+            pairs.append(group[most_distant_pairs(embeddings[group], params.pairs_per_class)])
+        if trains.any():
+            pairs.append(pairs_to_nearest(embeddings, group[~trains], group[trains]))
+    return undirected(np.vstack(pairs), len(embeddings))

@@ -1,0 +1,20 @@
+"""Soft EIGNN: EIGNN's operator on the base graph, trained by Algorithm 1."""
+
+from typing import TYPE_CHECKING
+
+from isnn.methods.bilevel_params import BilevelParams
+from isnn.problem import Problem
+from isnn.settings import OpenFraction
+
+if TYPE_CHECKING:
+    from isnn.nn.learner import Learner
+
+
+class Params(BilevelParams):
+    alpha: OpenFraction = 0.8
+
+
+def build(problem: Problem, params: Params) -> "Learner":
+    from isnn.models import implicit
+
+    return implicit.soft(problem, params, implicit.eignn(problem, params.width, params.alpha))

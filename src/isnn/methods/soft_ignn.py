@@ -1,0 +1,20 @@
+"""Soft IGNN: IGNN's operator on the base graph, trained by Algorithm 1."""
+
+from typing import TYPE_CHECKING
+
+from isnn.methods.bilevel_params import BilevelParams
+from isnn.problem import Problem
+from isnn.settings import OpenFraction
+
+if TYPE_CHECKING:
+    from isnn.nn.learner import Learner
+
+
+class Params(BilevelParams):
+    kappa: OpenFraction = 0.95
+
+
+def build(problem: Problem, params: Params) -> "Learner":
+    from isnn.models import implicit
+
+    return implicit.soft(problem, params, implicit.ignn(problem, params.width, params.kappa))

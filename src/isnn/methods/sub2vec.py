@@ -1,0 +1,69 @@
+"""Sub2Vec (Adhikari et al., 2018): Doc2Vec on walks inside each subgraph, then a classifier."""
+
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from pydantic import PositiveInt
+from scipy.sparse import csr_array
+
+from isnn.graph.induced import induced_graphs
+from isnn.graph.matrices import entry_rows, row_counts, without_self_loops
+from isnn.graph.walks import random_walks
+from isnn.problem import Problem
+from isnn.settings import CommaList, MethodParams
+
+if TYPE_CHECKING:
+    from isnn.nn.learner import Learner
+
+DEGREE_BIN_ENDS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.5, 0.75, 1.0)
+
+
+class Params(MethodParams):
+    words: CommaList[Literal["neighborhood", "structure"]] = ["neighborhood", "structure"]  # noqa: RUF012
+    # A document is this many walks, each from a random member, so that it covers every component.
+    walks: PositiveInt = 50
+    walk_length: PositiveInt = 20
+    dimensions: PositiveInt = 128
+    window: PositiveInt = 2
+    doc2vec_epochs: PositiveInt = 20
+
+
+def documents(
+    adjacency: csr_array, members: csr_array, params: Params, rng: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """For each kind of word, one row of words a subgraph: node numbers, or bins of degree ÷ size."""
+    inside = induced_graphs(without_self_loops(adjacency), members)
+    starts = rng.integers(
+        members.indptr[:-1, None], members.indptr[1:, None], (members.shape[0], params.walks)
+    )
+    visited = random_walks(inside, starts.ravel(), params.walk_length, rng).reshape(members.shape[0], -1)
+    bins = np.searchsorted(DEGREE_BIN_ENDS, row_counts(inside) / row_counts(members)[entry_rows(members)])
+    return {"neighborhood": members.indices[visited], "structure": bins[visited]}
+
+
+def precompute(
+    problem: Problem, params: Params, rng: np.random.Generator, epochs: int
+) -> dict[str, np.ndarray]:
+    from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+
+    words = documents(problem.adjacency, problem.members, params, rng)
+    vectors = []
+    for kind in params.words:
+        names = np.array([str(word) for word in range(words[kind].max() + 1)], dtype=object)
+        model = Doc2Vec(
+            [TaggedDocument(names[row].tolist(), [index]) for index, row in enumerate(words[kind])],
+            vector_size=params.dimensions,
+            window=params.window,
+            epochs=min(params.doc2vec_epochs, epochs),
+            min_count=1,
+            workers=1,  # more would make the result depend on their timing
+            seed=int(rng.integers(2**31)),
+        )
+        vectors.append(model.dv.vectors)
+    return {"vectors": np.hstack(vectors)}
+
+
+def build(problem: Problem, params: Params) -> "Learner":
+    from isnn.models.vector_classifier import VectorClassifier
+
+    return VectorClassifier(problem, params, problem.precomputed["vectors"])

@@ -1,0 +1,1 @@
+"""The networks behind the methods, one file a family."""

@@ -1,0 +1,48 @@
+"""Algorithm 1, for any operator: one step in (x, Z) on F(x, Z) + γ (g(x, Z) − g(x, Ẑ))."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from isnn.methods.bilevel_params import BilevelParams
+from isnn.nn.bilevel import Bilevel
+from isnn.nn.learner import PooledLearner
+from isnn.nn.operators import Operator
+from isnn.nn.sparse import SparseMatrix
+from isnn.problem import Problem
+
+
+class BilevelLearner(PooledLearner):
+    diagnostics = ("residual",)
+    capturable = True
+
+    def __init__(
+        self,
+        problem: Problem,
+        params: BilevelParams,
+        operator: Operator,
+        graph: SparseMatrix,
+        inputs: np.ndarray,
+    ) -> None:
+        super().__init__(problem, params, params.pooling)
+        self.lower = Bilevel(
+            operator,
+            graph,
+            torch.tensor(inputs),
+            params.gamma,
+            params.inner_steps,
+            params.proxy_start,
+            params.z_start,
+        )
+
+    def embed_nodes(self) -> Tensor:
+        return self.lower.z
+
+    def train_epoch(self) -> tuple[Tensor, ...]:
+        return self.finish_epoch(self.lower.set_gradients())
+
+    def finish_epoch(self, residual: Tensor) -> tuple[Tensor, ...]:
+        """Add the gradient of F to the penalty's, and take the projected step."""
+        (loss,) = super().train_epoch()
+        self.lower.operator.project()
+        return loss, residual

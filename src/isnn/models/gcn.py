@@ -1,0 +1,30 @@
+"""A 2-layer graph convolutional network (Kipf and Welling, 2017)."""
+
+from torch import Tensor, nn
+
+from isnn.graph.matrices import Pooling, normalised, with_self_loops
+from isnn.nn.layers import glorot
+from isnn.nn.learner import PooledLearner
+from isnn.nn.sparse import SparseMatrix
+from isnn.problem import Problem
+from isnn.settings import MethodParams
+
+
+class Gcn(PooledLearner):
+    """A ReLU(A X Θ₁ + b₁) Θ₂ + b₂, with the constant A X computed once."""
+
+    spread_features: Tensor
+
+    def __init__(self, problem: Problem, params: MethodParams, pooling: Pooling) -> None:
+        super().__init__(problem, params, pooling)
+        graph = normalised(with_self_loops(problem.adjacency))
+        self.graph = SparseMatrix(graph, symmetric=True)
+        self.constant("spread_features", graph @ problem.features)
+        inputs, width = problem.features.shape[1], params.width
+        self.first, self.second = nn.Linear(inputs, width), nn.Linear(width, width)
+        for layer in (self.first, self.second):
+            layer.weight = glorot(layer.out_features, layer.in_features)
+            nn.init.zeros_(layer.bias)
+
+    def embed_nodes(self) -> Tensor:
+        return self.second(self.graph @ self.first(self.spread_features).relu_())

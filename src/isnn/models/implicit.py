@@ -1,0 +1,64 @@
+"""IGNN and EIGNN on the base graph: plain (a true fixed point) and soft (Algorithm 1), on the same operators."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from isnn.graph.matrices import normalised, with_self_loops
+from isnn.methods.bilevel_params import BilevelParams
+from isnn.methods.solver_params import SolverParams
+from isnn.models.bilevel_learner import BilevelLearner
+from isnn.nn.fixed_point import Equilibrium
+from isnn.nn.learner import PooledLearner
+from isnn.nn.operators import LinearOperator, Operator, RectifiedOperator
+from isnn.nn.sparse import SparseMatrix
+from isnn.problem import Problem
+
+Parts = tuple[Operator, SparseMatrix, np.ndarray]
+
+
+def ignn(problem: Problem, width: int, kappa: float) -> Parts:
+    graph = normalised(with_self_loops(problem.adjacency))
+    operator = RectifiedOperator(problem.features.shape[1], width, kappa)
+    return operator, SparseMatrix(graph, symmetric=True), graph @ problem.features
+
+
+def eignn(problem: Problem, width: int, alpha: float) -> Parts:
+    graph = normalised(with_self_loops(problem.adjacency))
+    operator = LinearOperator(problem.features.shape[1], width, alpha)
+    return operator, SparseMatrix(graph, symmetric=True), problem.features
+
+
+def soft(problem: Problem, params: BilevelParams, parts: Parts) -> BilevelLearner:
+    return BilevelLearner(problem, params, *parts)
+
+
+class Plain(PooledLearner):
+    diagnostics = ("solver_residual", "solver_steps", "solver_misses")
+
+    def __init__(self, problem: Problem, params: SolverParams, parts: Parts) -> None:
+        super().__init__(problem, params, params.pooling)
+        operator, graph, inputs = parts
+        self.equilibrium = Equilibrium(
+            operator, graph, torch.tensor(inputs), params.tolerance, params.max_steps
+        )
+        self.equilibrium.settle()
+
+    def embed_nodes(self) -> Tensor:
+        return self.equilibrium.state
+
+    def train_epoch(self) -> tuple[Tensor, ...]:
+        loss = self.set_gradients()
+        self.optimiser.step()
+        self.equilibrium.operator.project()
+        # This one solve serves both validation and the next epoch's forward pass.
+        self.equilibrium.settle()
+        return loss, *self.equilibrium.take_report()
+
+    def set_gradients(self) -> Tensor:
+        state = self.equilibrium.state.detach().requires_grad_()
+        loss = self.loss(self.head(self.pool("train", state)), self.targets)
+        loss.backward()
+        assert state.grad is not None
+        self.equilibrium.backward(state.grad)
+        return loss.detach()

@@ -1,0 +1,1 @@
+"""Building blocks in torch: sparse products, layers, solvers and the bilevel step."""

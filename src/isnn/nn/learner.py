@@ -1,0 +1,128 @@
+"""What the training loop needs from a method's network."""
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array, vstack
+from torch import Tensor, nn
+
+from isnn.errors import InputError
+from isnn.graph.matrices import Pooling, pooling_matrix
+from isnn.nn.layers import classifier
+from isnn.nn.optimiser import Adam
+from isnn.nn.sparse import SparseMatrix
+from isnn.problem import SPLITS, Problem
+from isnn.settings import MethodParams
+
+
+class Learner(nn.Module):
+    """A network with its training step.
+
+    It is built on the CPU, and the loop moves it. All that changes in training must be a parameter or a
+    buffer, and all randomness must come from torch's generator, so that a checkpoint holds the whole state.
+    """
+
+    head: nn.Module
+    """From `embed`'s rows to logits."""
+    optimiser: Adam
+    """The loop adds it, over all parameters, once the network is built."""
+    targets: Tensor
+    diagnostics: tuple[str, ...] = ()
+    """Names for the values that `train_epoch` returns after the loss. They are recorded for each epoch."""
+    capturable = False
+    """Whether each epoch launches the same kernels, with no work on the host, as a CUDA graph needs."""
+
+    def __init__(self, problem: Problem, params: MethodParams) -> None:
+        super().__init__()
+        self.problem = problem
+        self.constant("targets", problem.train_labels.astype(np.float32))
+
+    def embed(self, split: str) -> Tensor:
+        """One row for each subgraph of the split, in order."""
+        raise NotImplementedError
+
+    def embed_new(self, members: csr_array) -> Tensor:
+        """One row for each of some subgraphs that were not in the problem. No row may depend on another."""
+        raise InputError("This method can't classify subgraphs that were not there in training.")
+
+    def pooled_members(self) -> Tensor:
+        """For a method with a `supernode_edges` hook: the embeddings of all subgraphs that the hook is given."""
+        raise NotImplementedError
+
+    def train_epoch(self) -> tuple[Tensor, ...]:
+        """By default, one full-batch step."""
+        return (self.step(self.embed("train"), self.targets),)
+
+    def step(self, embeddings: Tensor, targets: Tensor) -> Tensor:
+        """One step on the loss of these training subgraphs, which is returned."""
+        loss = self.loss(self.head(embeddings), targets)
+        loss.backward()
+        self.optimiser.step()
+        return loss.detach()
+
+    def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
+        if self.problem.multilabel:
+            return nn.functional.binary_cross_entropy_with_logits(logits, targets)
+        return nn.functional.cross_entropy(logits, targets)
+
+    def model_state(self) -> dict[str, Tensor]:
+        """What prediction needs: all state but the optimiser's, and buffers whose name starts with `scratch`."""
+        return {
+            name: value
+            for name, value in self.state_dict().items()
+            if not name.startswith("optimiser.") and not name.rpartition(".")[2].startswith("scratch")
+        }
+
+    def constant(self, name: str, array: np.ndarray) -> None:
+        """Keep an array as a tensor that moves with the network and is not saved."""
+        self.register_buffer(name, torch.tensor(array), persistent=False)
+
+    def upload(self, array: np.ndarray) -> Tensor:
+        return torch.tensor(array).to(self.targets.device, non_blocking=True)
+
+    def sparse(self, matrix: csr_array) -> SparseMatrix:
+        return SparseMatrix(matrix).to(self.targets, non_blocking=True)
+
+
+class SplitMatrices(nn.Module):
+    """For each split, its rows of some matrices that have one row a subgraph, one matrix above the next."""
+
+    def __init__(self, problem: Problem, *matrices: csr_array) -> None:
+        super().__init__()
+        self.matrices = nn.ModuleList(
+            SparseMatrix(vstack([matrix[problem.rows(split)] for matrix in matrices], format="csr"))
+            for split in SPLITS
+        )
+
+    def forward(self, split: str, dense: Tensor) -> Tensor:
+        matrix = self.matrices[SPLITS.index(split)]
+        assert isinstance(matrix, SparseMatrix)
+        return matrix @ dense
+
+
+class PooledLearner(Learner):
+    """Embed the nodes, pool each subgraph's, and classify with a 2-layer MLP. Subclasses give `embed_nodes`."""
+
+    def __init__(self, problem: Problem, params: MethodParams, pooling: Pooling = "sum") -> None:
+        super().__init__(problem, params)
+        self.pooling = pooling
+        self.pool = SplitMatrices(problem, pooling_matrix(problem.members, pooling))
+        self.head = classifier(params.width, params.width, problem.class_count)
+
+    def embed_nodes(self) -> Tensor:
+        """n × width."""
+        raise NotImplementedError
+
+    def embed(self, split: str) -> Tensor:
+        return self.pool(split, self.embed_nodes())
+
+    def embed_new(self, members: csr_array) -> Tensor:
+        return self.sparse(pooling_matrix(members, self.pooling)) @ self.embed_nodes()
+
+
+def host_generator() -> np.random.Generator:
+    """A NumPy generator seeded from torch's, which is the one that a checkpoint holds."""
+    return np.random.default_rng(int(torch.randint(2**62, ())))
+
+
+def shuffled_batches(count: int, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    return np.split(rng.permutation(count), np.arange(size, count, size))

@@ -1,0 +1,108 @@
+"""Atomic writes, and the two versioned containers that everything is stored in: JSON and safetensors."""
+
+import hashlib
+import json
+import os
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from isnn.errors import DamagedFileError, InputError
+
+FORMAT_VERSION = 1
+
+Arrays = dict[str, np.ndarray]
+
+
+@contextmanager
+def atomic_writer(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that takes its name only once it is whole and on the disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # A fixed name, so that the next attempt overwrites what a killed one left.
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_writer(path) as file:
+        file.write(text.encode())
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    versioned = {"format_version": FORMAT_VERSION, **content}
+    write_text(path, json.dumps(versioned, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+        version = content["format_version"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedFileError(f"{path} is damaged: it is not a whole JSON record ({error}).") from error
+    _check_version(path, version)
+    return content
+
+
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], info: Mapping[str, Any] | None = None) -> None:
+    packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    text = json.dumps(info or {})
+    # One metadata entry, because safetensors writes several in a random order.
+    header = json.dumps({"format_version": FORMAT_VERSION, "crc32": _checksum(packed, text), "info": text})
+    with atomic_writer(path) as file:
+        file.write(save(packed, metadata={"isnn": header}))
+
+
+def read_arrays(path: Path) -> tuple[Arrays, dict[str, Any]]:
+    try:
+        with safe_open(path, framework="numpy") as file:
+            header = json.loads(file.metadata()["isnn"])
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        version, expected, text = header["format_version"], header["crc32"], header["info"]
+    except (SafetensorError, ValueError, KeyError, TypeError) as error:
+        raise DamagedFileError(f"{path} is damaged or cut off ({error}).") from error
+    _check_version(path, version)
+    if _checksum(arrays, text) != expected:
+        raise DamagedFileError(f"{path} is damaged: its contents do not match its checksum.")
+    return arrays, json.loads(text)
+
+
+def digest(*parts: Any) -> str:
+    """SHA-256 of arrays and JSON values. The order of a mapping's keys does not matter."""
+    sha = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            sha.update(f"{part.dtype}{part.shape}".encode())
+            sha.update(np.ascontiguousarray(part).data)
+        else:
+            sha.update(json.dumps(part, sort_keys=True).encode())
+    return sha.hexdigest()
+
+
+def _checksum(arrays: Arrays, text: str) -> int:
+    value = zlib.crc32(text.encode())
+    for name in sorted(arrays):
+        value = zlib.crc32(arrays[name].data, zlib.crc32(name.encode(), value))
+    return value
+
+
+def _check_version(path: Path, version: Any) -> None:
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this isnn reads version {FORMAT_VERSION}. Upgrade isnn."
+        )

@@ -1,0 +1,58 @@
+"""Shares a machine's GPUs between concurrent jobs. Nothing here imports torch.
+
+Snakemake's `gpu` is only a counter, so each job holds a lock on a slot of the card with the fewest jobs.
+The system frees a lock when its holder ends, however it ends.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count, takewhile
+from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock, Timeout
+
+
+def listed_cards() -> list[str] | None:
+    """The entries of CUDA_VISIBLE_DEVICES, if it is set. As in CUDA, a negative one ends the list."""
+    if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        return None
+    entries = (entry.strip() for entry in listed.split(","))
+    return list(takewhile(lambda entry: entry.isdigit() or entry.startswith(("GPU-", "MIG-")), entries))
+
+
+def machine_has_card() -> bool:
+    if listed_cards() == [] or not shutil.which("nvidia-smi"):
+        return False
+    return "GPU" in subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False).stdout
+
+
+@contextmanager
+def claim_card(cards: Sequence[str], folder: Path | None = None) -> Iterator[int]:
+    """Yield the index of the card that has the fewest of this user's jobs, and count this one among them."""
+    folder = folder or Path(tempfile.gettempdir()) / f"isnn-gpu-slots-{os.getuid()}"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    prefixes = [quote(card, safe="") + ".slot" for card in cards]
+    # Jobs that start together would otherwise all see the same card as free.
+    with FileLock(folder / "choosing"):
+        held = [{path.name for path in folder.glob(f"{prefix}*") if _is_held(path)} for prefix in prefixes]
+        index = min(range(len(cards)), key=lambda card: len(held[card]))
+        names = (f"{prefixes[index]}{number}" for number in count())
+        slot = FileLock(folder / next(name for name in names if name not in held[index]))
+        slot.acquire()
+    try:
+        yield index
+    finally:
+        slot.release()
+
+
+def _is_held(path: Path) -> bool:
+    try:
+        with FileLock(path, blocking=False):
+            return False
+    except Timeout:
+        return True
