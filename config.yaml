@@ -1,0 +1,149 @@
+# The paper's protocol. A preset from workflow/presets/ is laid over this file, and --configfile and --config
+# over that. docs/configuration.md describes every key.
+
+preset: paper
+datasets: [ppi_bp, hpo_metab, hpo_neuro, em_user]
+methods: null  # all
+experiments: null  # all
+seeds: 10
+epochs: 1500
+patience: null
+tune: false
+tuning_seeds: 1
+
+data_source: github
+data_mirror: null
+upstream_archive: null
+
+device: auto
+threads: 1
+checkpoint_seconds: 60
+saved_models: 1
+cuda_graph: false
+seeds_together: 1
+slurm_partition: null
+slurm_account: null
+
+features: {width: 64, epochs: 200, lr: 0.01, edges_per_step: 32768}
+
+dataset_settings:
+  # The published loaders swap the two splits when validation is the smaller, which it is only here.
+  ppi_bp: {label: PPI-BP, swap_val_test: true}
+  hpo_metab: {label: HPO-METAB}
+  hpo_neuro: {label: HPO-NEURO}
+  em_user: {label: EM-USER}
+  demo_communities: {label: Communities}
+  demo_mixtures: {label: Mixtures}
+  demo_ring: {label: Ring}
+
+# A value is one for all datasets, or a mapping with one for each. Those here are each method's authors'.
+# With `tune: true`, a grid's best point on validation replaces them. Every grid has 45 points.
+method_settings:
+  isnn:
+    params: &released
+      lr: &lr {ppi_bp: 0.005, hpo_metab: 0.002, hpo_neuro: 0.002, em_user: 0.005}
+      gamma: &gamma {ppi_bp: 0.01, hpo_metab: 0.001, hpo_neuro: 0.0003, em_user: 0.0003}
+      inner_steps: &inner_steps {ppi_bp: 2, hpo_metab: 2, hpo_neuro: 3, em_user: 5}
+      pairs_per_class: {ppi_bp: 50, hpo_metab: 30, hpo_neuro: 50, em_user: 20}
+      pretrain_epochs: {ppi_bp: 40, hpo_metab: 90, hpo_neuro: 80, em_user: 30}
+    grid: &bilevel_grid
+      gamma: [0.0001, 0.001, 0.01]
+      inner_steps: [1, 2, 3, 4, 5]
+      feature_scale: &scales [0.03, 0.3, 3]
+  isnn_released:
+    params: *released
+  soft_ignn: &soft
+    params: {lr: *lr, gamma: *gamma, inner_steps: *inner_steps}
+    grid: *bilevel_grid
+  soft_eignn: *soft
+  mlp: &plain
+    params: {lr: *lr}
+    grid:
+      lr: &rates [0.0005, 0.001, 0.002, 0.005, 0.01]
+      weight_decay: &decays [0, 0.00001, 0.001]
+      feature_scale: *scales
+  gcn_plain: *plain
+  ignn_plain: *plain
+  eignn_plain: *plain
+  sub2vec:
+    grid: {lr: *rates, weight_decay: *decays, walks: [10, 50, 250]}
+  # GLASS and SSNP normalise their input, so the features' scale only sets how fast they are fine-tuned.
+  glass:
+    params:
+      lr: &encoder_lr {ppi_bp: 0.0005, hpo_metab: 0.001, hpo_neuro: 0.002, em_user: 0.001}
+      lr_cut: &lr_cut {em_user: 0.7}
+      layers: {ppi_bp: 2, hpo_metab: 1, hpo_neuro: 2, em_user: 1}
+      aggregation: {ppi_bp: mean, hpo_metab: gcn, hpo_neuro: gcn, em_user: gcn}
+      label_ratio: {ppi_bp: 0.95, hpo_metab: 0.55, hpo_neuro: 0.85, em_user: 0.75}
+      batch_size: {ppi_bp: 80, hpo_metab: 59, hpo_neuro: 99, em_user: 6}
+      pooling: {em_user: size}
+    grid: {lr: *rates, label_ratio: [0.55, 0.75, 0.95], feature_scale: *scales}
+  ssnp:
+    params:
+      lr: *encoder_lr
+      lr_cut: *lr_cut
+      layers: {ppi_bp: 2, hpo_metab: 1, hpo_neuro: 1, em_user: 1}
+      aggregation: {ppi_bp: mean, hpo_metab: gcn, hpo_neuro: mean, em_user: gcn}
+      batch_size: {em_user: 50}
+      walk_length: {ppi_bp: 1, hpo_metab: 5, hpo_neuro: 1, em_user: 5}
+      pooling: {ppi_bp: sum, hpo_metab: size, hpo_neuro: size, em_user: size}
+    grid: {lr: *rates, walk_length: [1, 2, 5], feature_scale: *scales}
+  subgnn:
+    params:
+      channels: {ppi_bp: [structure], hpo_metab: [structure], hpo_neuro: [structure], em_user: [neighborhood]}
+      layers: {ppi_bp: 4, hpo_metab: 4, hpo_neuro: 5, em_user: 1}
+      lr: {ppi_bp: 0.00015, hpo_metab: 0.00037, hpo_neuro: 0.00095, em_user: 0.00072}
+      batch_size: {ppi_bp: 32, hpo_metab: 64, hpo_neuro: 128, em_user: 32}
+      gradient_clip: {ppi_bp: 0.206, hpo_metab: 0.268, hpo_neuro: 0.164, em_user: 0.137}
+      dropout: {ppi_bp: 0.368, hpo_metab: 0.211, hpo_neuro: 0.214, em_user: 0.003}
+      second_width: {hpo_metab: 32, em_user: 32}
+      structure_patches: {ppi_bp: 25, hpo_metab: 18, hpo_neuro: 43}
+      lstm_layers: {ppi_bp: 2, hpo_metab: 2, hpo_neuro: 1}
+      lstm_dropout: {ppi_bp: 0.235, hpo_metab: 0.099}
+      neighborhood_internal: {em_user: 16}
+      neighborhood_border: {em_user: 32}
+      border_hops: {em_user: 2}
+    grid: {lr: [0.00015, 0.0003, 0.0006, 0.001, 0.002], dropout: [0, 0.2, 0.4], feature_scale: *scales}
+
+experiment_settings:
+  table2:
+    methods: &compared
+      [mlp, gcn_plain, sub2vec, glass, subgnn, ssnp, ignn_plain, eignn_plain, soft_ignn, soft_eignn, isnn]
+    open: true
+  table3:
+    methods: *compared
+    metrics: [auroc]
+    open: true
+  table4:
+    datasets: [hpo_metab]
+    methods: [isnn_position, isnn_structure, isnn_neighborhood, isnn_random, isnn_empty]
+    metrics: [micro_f1, auroc]
+  table5:
+    datasets: [ppi_bp, hpo_neuro, hpo_metab, em_user]
+    methods: [ssnp, ignn_plain, eignn_plain, isnn]
+    metrics: [seconds]
+    timed: true
+  table6:
+    datasets: &all [ppi_bp, hpo_metab, hpo_neuro, em_user]
+    methods: [subgnn, subgnn_random]
+  table7:
+    datasets: [hpo_metab, ppi_bp]
+    methods: [isnn_random, isnn_class_random, isnn_star, isnn]
+    metrics: [micro_f1, auroc]
+  table8:
+    datasets: [ppi_bp]
+    methods: [isnn]
+    gammas: &table_gammas [0.001, 0.01, 0.05, 0.1, 0.5, 1]
+  table9:
+    datasets: [em_user]
+    methods: [isnn]
+    gammas: *table_gammas
+  figure4:
+    datasets: [hpo_metab, ppi_bp]
+    methods: [soft_ignn, soft_eignn]
+    gammas: [0.0001, 0.001, 0.01, 0.1, 1]
+  audit:
+    datasets: *all
+    methods: [isnn, isnn_released]
+    metrics: [micro_f1, auroc]
+    shuffled_control: true

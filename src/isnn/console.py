@@ -18,7 +18,7 @@ class _Prefixed(logging.Formatter):
 
 
 @contextmanager
-def reporting(log_file: Path | None = None) -> Iterator[None]:
+def reporting(log_file: Path | None = None, progress_on_terminal: bool = False) -> Iterator[None]:
     """Print messages, and end an expected failure with its cause and an exit status, not a traceback.
 
     With a log file, everything goes there, and warnings and errors go to the terminal too.
@@ -27,8 +27,8 @@ def reporting(log_file: Path | None = None) -> Iterator[None]:
     handlers = [logging.StreamHandler(terminal)]
     if log_file is not None:
         handlers[0].setLevel(logging.WARNING)
-        sys.stderr = log_file.open("w", buffering=1, encoding="utf-8")
-        handlers.append(logging.StreamHandler(sys.stderr))
+        handlers.append(logging.StreamHandler(log_file.open("w", buffering=1, encoding="utf-8")))
+        sys.stderr = terminal if progress_on_terminal else handlers[1].stream
     for handler in handlers:
         handler.setFormatter(_Prefixed())
         log.addHandler(handler)
@@ -43,5 +43,4 @@ def reporting(log_file: Path | None = None) -> Iterator[None]:
     finally:
         for handler in handlers:
             log.removeHandler(handler)
-        if log_file is not None:
-            sys.stderr = terminal
+        sys.stderr = terminal

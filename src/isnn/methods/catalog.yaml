@@ -3,12 +3,12 @@
 mlp: {label: MLP}
 gcn_plain: {label: GCN-plain}
 sub2vec: {label: Sub2Vec}
-glass: {label: GLASS}
-subgnn: {label: SubGNN}
+glass: {label: GLASS, cost: 50}
+subgnn: {label: SubGNN, cost: 50}
 subgnn_random: {label: SubGNN-rand, base: subgnn, params: {random_similarities: true}}
-ssnp: {label: SSNP}
-ignn_plain: {label: IGNN-plain}
-eignn_plain: {label: EIGNN-plain}
+ssnp: {label: SSNP, cost: 6}
+ignn_plain: {label: IGNN-plain, cost: 10}
+eignn_plain: {label: EIGNN-plain, cost: 8}
 soft_ignn: {label: Soft IGNN}
 soft_eignn: {label: Soft EIGNN}
 isnn: {label: ISNN}

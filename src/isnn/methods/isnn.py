@@ -28,7 +28,8 @@ class Params(BilevelParams):
     alpha: OpenFraction = 0.95
     # Whether h(W) divides by its norm only while that exceeds 1, as in the released code.
     lazy_norm: bool = False
-    membership_edges: MembershipEdges = "to_nodes"
+    # Only two-way edges make f a contraction in the paper's norm (Assumption 3.5). See docs/method.md.
+    membership_edges: MembershipEdges = "both"
     pretrain_epochs: PositiveInt = 40
     supernode_edges: Literal[
         "distant", "class_random", "star", "position", "neighborhood", "structure", "random", "none"

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import PositiveInt
 from scipy.sparse import csr_array
 
+from isnn.graph.hybrid import MembershipEdges
 from isnn.graph.label_aware import label_classes, pairs_to_nearest
 from isnn.graph.pairs import most_distant_pairs, undirected
 from isnn.methods import isnn
@@ -22,6 +23,7 @@ class Params(isnn.Params):
     supernode_edges: Literal["distant"] = "distant"
     proxy_start: Literal["restart", "carry"] = "carry"
     z_start: Literal["zero", "uniform"] = "uniform"
+    membership_edges: MembershipEdges = "to_nodes"
     lazy_norm: bool = True
     select_from: PositiveInt = 200
 

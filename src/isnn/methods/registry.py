@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import yaml
-from pydantic import model_validator
+from pydantic import PositiveFloat, model_validator
 
 from isnn.errors import InputError
 from isnn.settings import CommaList, MethodParams, Settings, suggestion
@@ -21,6 +21,8 @@ class MethodEntry(Settings):
     label: str | None = None
     base: str | None = None
     file: str | None = None
+    # The time of an epoch as a multiple of ISNN's. It sizes cluster jobs and the estimate of time left.
+    cost: PositiveFloat | None = None
     params: dict[str, Any] = {}  # noqa: RUF012
     grid: dict[str, CommaList[Any]] = {}  # noqa: RUF012
 

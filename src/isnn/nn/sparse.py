@@ -1,12 +1,17 @@
 """The sparse product that every method uses."""
 
 import warnings
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
+
+# The rows of the dense matrix that one band reads: 1 MB at width 64, which stays in a core's own cache.
+BAND_COLUMNS = 4096
+FEWEST_BANDED_ENTRIES = 1_000_000
 
 
 class _Rows(nn.Module):
@@ -19,6 +24,7 @@ class _Rows(nn.Module):
     def __init__(self, matrix: csr_array) -> None:
         super().__init__()
         self.shape = matrix.shape
+        self.bands: list[_Rows] | None = None
         self.register_buffer("offsets", torch.from_numpy(matrix.indptr.astype(np.int32, copy=False)), False)
         self.register_buffer("columns", torch.from_numpy(matrix.indices.astype(np.int32, copy=False)), False)
         self.register_buffer("values", torch.from_numpy(matrix.data.astype(np.float32, copy=False)), False)
@@ -29,14 +35,31 @@ class _Rows(nn.Module):
 
     def gather_product(self, dense: Tensor) -> Tensor:
         """On the CPU, the embedding kernel is several times as fast as torch's own CSR product."""
-        return nn.functional.embedding_bag(
-            self.columns,
-            dense,
-            self.offsets,
-            mode="sum",
-            per_sample_weights=self.values,
-            include_last_offset=True,
+        if self.bands is None:
+            self.bands = self._cut_into_bands()
+        if not self.bands:
+            return nn.functional.embedding_bag(
+                self.columns,
+                dense,
+                self.offsets,
+                mode="sum",
+                per_sample_weights=self.values,
+                include_last_offset=True,
+            )
+        parts = (
+            band.to(dense.dtype)(rows)
+            for band, rows in zip(self.bands, dense.split(BAND_COLUMNS), strict=True)
         )
+        return reduce(Tensor.add_, parts)
+
+    def _cut_into_bands(self) -> list["_Rows"]:
+        """Bands of columns, if the matrix is dense enough that the cache saves more than the sums cost."""
+        (rows, columns), entries = self.shape, len(self.values)
+        starts = range(0, columns, BAND_COLUMNS)
+        if len(starts) < 2 or entries < max(FEWEST_BANDED_ENTRIES, 8 * rows * len(starts)):
+            return []
+        matrix = csr_array((self.values.numpy(), self.columns.numpy(), self.offsets.numpy()), self.shape)
+        return [_Rows(matrix[:, start : start + BAND_COLUMNS]) for start in starts]
 
     def csr_product(self, dense: Tensor) -> Tensor:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # CSR tensors are "in beta"

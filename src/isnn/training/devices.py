@@ -9,6 +9,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from isnn.errors import InputError
+from isnn.training.allocator import reusing_memory
 from isnn.training.gpu_slots import claim_card, listed_cards
 from isnn.training.run import Resources
 
@@ -45,5 +46,6 @@ def compute_device(resources: Resources) -> Iterator[torch.device]:
         stack.enter_context(torch.random.fork_rng([device] if cards else [], device_type="cuda"))
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         stack.enter_context(threadpool_limits(resources.threads, user_api="blas"))
+        stack.enter_context(reusing_memory())
         torch.set_num_threads(resources.threads)
         yield device

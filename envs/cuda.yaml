@@ -1,0 +1,24 @@
+# For `snakemake --sdm conda`. The library itself comes from the checkout or the installed package.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pytorch-gpu>=2.11
+  - pytorch_geometric>=2.6
+  - dtaidistance>=2.3.12
+  - filelock>=3.16
+  - gensim>=4.4
+  - jinja2>=3.1
+  - matplotlib-base>=3.9
+  - numpy>=2.0
+  - pandas>=2.2
+  - pooch>=1.8
+  - pydantic>=2.9
+  - pyyaml>=6.0
+  - requests>=2.32
+  - safetensors>=0.5
+  - scipy>=1.14
+  - seaborn-base>=0.13
+  - threadpoolctl>=3.5
+  - tqdm>=4.66

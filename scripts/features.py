@@ -1,0 +1,19 @@
+"""Store a dataset's own node features, or pretrain some."""
+
+from pathlib import Path
+from typing import Any
+
+from job_setup import logged, resources_of
+
+from isnn.data.dataset import read_prepared
+from isnn.settings import FeatureSettings
+from isnn.training.features import write_features
+
+snakemake: Any
+
+with logged(snakemake):
+    dataset = read_prepared(Path(snakemake.input[0]))
+    settings = FeatureSettings.model_validate_json(snakemake.params.settings)
+    write_features(
+        Path(snakemake.output[0]), dataset.adjacency, dataset.features, settings, resources_of(snakemake)
+    )

@@ -1,0 +1,14 @@
+"""Draw the figures."""
+
+from pathlib import Path
+from typing import Any
+
+from job_setup import logged
+
+from isnn.report.figures import write_figures
+from isnn.storage import read_json
+
+snakemake: Any
+
+with logged(snakemake):
+    write_figures(read_json(Path(snakemake.input.bundle)), Path(snakemake.output.png).parent)

@@ -1,0 +1,39 @@
+"""What every script shares. Importing it puts a checkout's own library first, as the Snakefile does."""
+
+import sys
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if (library := Path(__file__).resolve().parents[1] / "src").is_dir():
+    sys.path.insert(0, str(library))
+
+if TYPE_CHECKING:
+    from isnn.experiments.plan import Plan
+    from isnn.training.run import Resources
+
+
+def logged(snakemake: Any, progress_on_terminal: bool = False) -> AbstractContextManager[None]:
+    from isnn.console import reporting
+
+    return reporting(Path(snakemake.log[0]), progress_on_terminal)
+
+
+def resources_of(snakemake: Any) -> "Resources":
+    from isnn.training.run import Resources
+
+    config = snakemake.config
+    return Resources(
+        device=config["device"],
+        threads=min(config["threads"], snakemake.threads),
+        checkpoint_seconds=config["checkpoint_seconds"],
+        cuda_graph=config["cuda_graph"],
+        seeds_together=config["seeds_together"],
+    )
+
+
+def plan_of(snakemake: Any) -> "Plan":
+    from isnn.experiments.config import Config
+    from isnn.experiments.plan import Plan
+
+    return Plan(Config.parse(snakemake.config, "Config"))

@@ -1,0 +1,14 @@
+"""Write every table as CSV and LaTeX."""
+
+from pathlib import Path
+from typing import Any
+
+from job_setup import logged
+
+from isnn.report.tables import write_tables
+from isnn.storage import read_json
+
+snakemake: Any
+
+with logged(snakemake):
+    write_tables(read_json(Path(snakemake.input.bundle)), Path(snakemake.output[0]).parent)

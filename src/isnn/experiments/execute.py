@@ -1,0 +1,104 @@
+"""What the workflow's jobs do to their runs. torch is imported only once a run turns out to need it."""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from isnn.errors import RunError, explain
+from isnn.storage import read_arrays, write_json
+from isnn.training import problems
+from isnn.training.run import Run, read_if_whole
+
+log = logging.getLogger(__name__)
+
+
+def _precompute(runs: Sequence[Run]) -> None:
+    for run in runs:
+        problems.precomputed_problem(run)
+
+
+def _pretrain(runs: Sequence[Run]) -> None:
+    for run in runs:
+        if read_if_whole(run.files.embeddings, read_arrays) is None:
+            from isnn.training.stages import pretrain
+
+            pretrain(run)
+
+
+def _hybrid_graph(runs: Sequence[Run]) -> None:
+    for run in runs:
+        if read_if_whole(run.files.embeddings, read_arrays) and not problems.has_supernode_edges(run):
+            problems.build_supernode_edges(run)
+
+
+def _train(runs: Sequence[Run]) -> None:
+    from isnn.training.stages import train
+
+    train(runs)
+
+
+_STAGES: dict[str, Callable[[Sequence[Run]], None]] = {
+    "precompute": _precompute,
+    "pretrain": _pretrain,
+    "hybrid_graph": _hybrid_graph,
+    "train": _train,
+}
+
+
+def run_stage(stage: str, runs: Sequence[Run], output: Path) -> None:
+    """Take each unfinished seed through a stage, and list the runs in `output`.
+
+    A seed that fails doesn't stop the others. Only training then fails the job, as it retries earlier stages.
+    """
+    first = runs[0]
+    size = first.resources.seeds_together if stage == "train" and not first.spec.timed else 1
+    if stage == "train" and first.method.reads_held_out_labels:
+        log.warning(problems.LEAK_WARNING.format(method=first.spec.method))
+    failed = []
+    for start in range(0, len(runs), size):
+        with ExitStack() as locks:
+            for run in runs[start : start + size]:
+                run.folder.mkdir(parents=True, exist_ok=True)
+                locks.enter_context(FileLock(run.files.lock))
+            waiting = [run for run in runs[start : start + size] if not run.finished()]
+            try:
+                if waiting:
+                    _STAGES[stage](waiting)
+            except Exception as error:
+                failed += [_record_failure(run, error) for run in waiting]
+    if failed and stage == "train":
+        raise RunError(
+            f"{first.spec.method}: the seeds {failed} failed. The others are kept, in {first.folder.parent}."
+        )
+    write_json(output, {"stage": stage, "runs": [str(run.folder) for run in runs]})
+
+
+def _record_failure(run: Run, error: Exception) -> int:
+    cause = explain(error)
+    log.error(
+        f"{run.spec.method}, seed {run.spec.seed}: {cause or 'unexpected failure'}", exc_info=cause is None
+    )
+    with suppress(OSError):  # the failure may be a full disk
+        write_json(run.files.failure, {"error": cause or repr(error)})
+    return run.spec.seed
+
+
+def choose_values(keys: Sequence[str], candidates: Sequence[Sequence[Run]], output: Path) -> None:
+    """Choose the point of a grid with the best mean validation score, or the first of equals. No test label is read."""
+    rows: list[dict[str, Any]] = []
+    for runs in candidates:
+        scores = [read_arrays(run.files.outcome)[1]["selected_val_micro_f1"] for run in runs]
+        mean = None if None in scores else sum(scores) / len(scores)
+        rows.append(
+            {"values": {key: runs[0].spec.params[key] for key in keys}, "scores": scores, "mean": mean}
+        )
+    whole = [row for row in rows if row["mean"] is not None]
+    if not whole:
+        raise RunError(
+            f"Every point of the grid of {candidates[0][0].spec.method} diverged. Change the grid."
+        )
+    write_json(output, {"chosen": max(whole, key=lambda row: row["mean"])["values"], "candidates": rows})

@@ -1,0 +1,226 @@
+"""The paper's tables, and the audit's, from the bundle of records."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from isnn.report.results import Bundle, Result, cell_records, results_of
+from isnn.report.table import Entry, Table
+
+METRICS = {"micro_f1": "Micro-F1", "auroc": "AUROC", "seconds": "Seconds"}
+LEAK_MARK = "†"
+LEAK_NOTE = (
+    f"{LEAK_MARK} Builds its graph from validation and test labels. For the audit only, and never ranked."
+)
+GENERATED_NOTE = "Generated data: these figures say nothing about real data."
+_SCORES = "Test scores: the mean ± the sample standard deviation over seeds."
+_RESULT_COLUMNS = (
+    *("dataset", "method", "metric", "n", "mean", "sd", "published", "gamma", "ci_low", "ci_high"),
+    *("published_plus_minus", "expected", "status", "solver_misses", "uses_held_out_labels", "shuffled"),
+)
+# The paper's Table 1: nodes, edges, subgraphs and classes.
+_PUBLISHED_SIZES = {
+    "ppi_bp": (17_080, 316_591, 1_591, 6),
+    "hpo_metab": (14_587, 3_238_174, 2_400, 6),
+    "hpo_neuro": (14_587, 3_238_174, 4_000, 10),
+    "em_user": (57_333, 4_573_417, 324, 2),
+}
+
+
+class Layout(NamedTuple):
+    title: str
+    caption: str
+    methods_across: bool = False
+    ranked: bool = True
+    note_on_paper: str | None = None
+
+
+LAYOUTS = {
+    "table2": Layout("Table 2: Micro-F1", _SCORES),
+    "table3": Layout("Table 3: AUROC", f"{_SCORES} Macro one-vs-rest."),
+    "table4": Layout(
+        "Table 4: Supernode edges that use no label",
+        _SCORES,
+        methods_across=True,
+        note_on_paper="The paper heads ISNN-N as IGNN-N, and has no ISNN-empty.",
+    ),
+    "table5": Layout(
+        "Table 5: Training time",
+        "Seconds for exactly {epochs:,} epochs, validation included, with no early stop.",
+        note_on_paper="The published times are for 1,500 epochs on an NVIDIA A30 GPU.",
+    ),
+    "table6": Layout("Table 6: SubGNN with random similarities", f"Micro-F1. {_SCORES}"),
+    "table7": Layout(
+        "Table 7: Label-aware supernode edges",
+        _SCORES,
+        methods_across=True,
+        note_on_paper="The paper heads this table HPO-METAB, but its ISNN column equals its result on PPI-BP.",
+    ),
+    "table8": Layout("Table 8: ISNN's sensitivity to γ", f"Micro-F1. {_SCORES}"),
+    "table9": Layout("Table 9: ISNN's sensitivity to γ, on a second dataset", f"Micro-F1. {_SCORES}"),
+    "figure4": Layout("Figure 4, as numbers", f"Micro-F1. {_SCORES}", ranked=False),
+    "audit": Layout(
+        "The audit: ISNN as described, and as released",
+        f"{_SCORES} With held-out labels shuffled, nothing can predict them, and chance is an AUROC of 0.5.",
+        ranked=False,
+    ),
+}
+
+
+def all_tables(bundle: Bundle) -> dict[str, Table]:
+    return {"table1": dataset_table(bundle)} | {name: result_table(bundle, name) for name in LAYOUTS}
+
+
+def write_tables(bundle: Bundle, folder: Path) -> None:
+    for table in all_tables(bundle).values():
+        table.write(folder)
+
+
+def method_label(bundle: Bundle, name: str) -> str:
+    method = bundle["methods"][name]
+    return method["label"] + (f" {LEAK_MARK}" if method["uses_held_out_labels"] else "")
+
+
+def dataset_table(bundle: Bundle) -> Table:
+    keys = ("nodes", "edges", "subgraphs", "classes")
+    rows, csv_rows = [], []
+    for name, dataset in bundle["datasets"].items():
+        summary = dataset.get("summary")
+        ours = (
+            [len(summary[key]) if key == "classes" else summary[key] for key in keys]
+            if summary
+            else [None] * 4
+        )
+        published = _PUBLISHED_SIZES[name] if dataset["kind"] == "paper" else (None,) * 4
+        splits = [summary["splits"][split] if summary else None for split in ("train", "val", "test")]
+        entries = [
+            Entry(
+                "not run" if value is None else f"{value:,}",
+                published=paper and f"{paper:,}",
+                absent=value is None,
+            )
+            for value, paper in zip(ours, published, strict=True)
+        ]
+        details = (summary["task"], " / ".join(f"{count:,}" for count in splits)) if summary else ("", "")
+        rows.append((dataset["label"], [*entries, *map(Entry, details)]))
+        csv_rows.append([name, dataset["kind"], *ours, details[0], *splits, *published])
+    return Table(
+        "table1",
+        "Table 1: Datasets",
+        "Counted from the files. Edges are distinct undirected pairs, self-loops included.",
+        "Dataset",
+        ("Nodes", "Edges", "Subgraphs", "Classes", "Task", "Train / val / test"),
+        rows,
+        ("dataset", "kind", *keys, "task", "train", "val", "test", *(f"published_{key}" for key in keys)),
+        csv_rows,
+        _data_notes(bundle, list(bundle["datasets"])),
+    )
+
+
+def result_table(bundle: Bundle, name: str) -> Table:
+    layout, results = LAYOUTS[name], results_of(bundle, name)
+    several_metrics = len({result.metric for result in results}) > 1
+    several_methods = len({result.method for result in results}) > 1
+
+    # A contender is what is compared, and a contest is what it is compared on.
+    def contender(result: Result) -> tuple[object, str]:
+        parts = [method_label(bundle, result.method)] if several_methods or result.gamma is None else []
+        parts += [f"γ = {result.gamma:g}"] if result.gamma is not None else []
+        parts += ["labels shuffled"] if result.shuffled else []
+        return (result.method, result.gamma, result.shuffled), ", ".join(parts)
+
+    def contest(result: Result) -> tuple[object, str]:
+        label = bundle["datasets"][result.dataset]["label"]
+        return (
+            result.dataset,
+            result.metric,
+        ), f"{label}, {METRICS[result.metric]}" if several_metrics else label
+
+    down, across = (contest, contender) if layout.methods_across else (contender, contest)
+    entries = {
+        (down(result), across(result)): _entry(
+            result, _rank(result, results, contest) if layout.ranked else None
+        )
+        for result in results
+    }
+    rows, columns = (list(dict.fromkeys(map(axis, results))) for axis in (down, across))
+    notes = _data_notes(bundle, [result.dataset for result in results])
+    notes += [LEAK_NOTE] if any(result.uses_held_out_labels for result in results) else []
+    notes += [layout.note_on_paper] if layout.note_on_paper and any(r.published for r in results) else []
+    notes += _timing_notes(bundle, name) if any(result.metric == "seconds" for result in results) else []
+    return Table(
+        name,
+        layout.title,
+        layout.caption.format(epochs=bundle["config"]["epochs"]),
+        "Dataset" if layout.methods_across else "Method" if several_methods else "Setting",
+        [label for _, label in columns],
+        [(row[1], [entries[row, column] for column in columns]) for row in rows],
+        _RESULT_COLUMNS,
+        [_csv_row(result) for result in results],
+        notes,
+    )
+
+
+def _rank(result: Result, results: Sequence[Result], contest: Callable[[Result], object]) -> int | None:
+    """Results that print the same share a rank. One with no rival has none."""
+
+    def shown(one: Result) -> float:
+        return float(_format(one.mean, one.metric)) * (-1 if one.metric == "seconds" else 1)
+
+    rivals = [
+        one
+        for one in results
+        if contest(one) == contest(result) and one.values and not one.uses_held_out_labels
+    ]
+    if result not in rivals or len(rivals) < 2:
+        return None
+    return 1 + len({shown(one) for one in rivals if shown(one) > shown(result)})
+
+
+def _format(value: float | None, metric: str, spread: float | None = None) -> str:
+    digits = 2 if metric == "seconds" else 3
+    return " ± ".join(f"{number:.{digits}f}" for number in (value, spread) if number is not None)
+
+
+def _entry(result: Result, rank: int | None) -> Entry:
+    published = _format(result.published, result.metric, result.published_plus_minus) or None
+    if not result.values:
+        return Entry(result.status, published=published, absent=True)
+    notes = [f"n = {len(result.values)}" + (f", {result.status}" if result.lost else "")]
+    if result.interval:
+        notes.append("95%: " + "–".join(_format(end, result.metric) for end in result.interval))
+    if result.solver_misses:
+        notes.append(f"solver missed its tolerance in {result.solver_misses}")
+    return Entry(_format(result.mean, result.metric, result.sd), notes, published, rank)
+
+
+def _csv_row(result: Result) -> list[object]:
+    low, high = result.interval or (None, None)
+    derived = {"n": len(result.values), "ci_low": low, "ci_high": high}
+    return [derived[column] if column in derived else getattr(result, column) for column in _RESULT_COLUMNS]
+
+
+def _data_notes(bundle: Bundle, datasets: Sequence[str]) -> list[str]:
+    return (
+        [GENERATED_NOTE] if any(bundle["datasets"][name]["kind"] == "generated" for name in datasets) else []
+    )
+
+
+def _timing_notes(bundle: Bundle, name: str) -> list[str]:
+    cells = bundle["experiments"][name]["cells"]
+    origins = [
+        record["provenance"]
+        for cell in cells
+        for record in cell_records(bundle, cell)
+        if "provenance" in record
+    ]
+    if not origins:
+        return []
+    peak = max(origin["peak_memory_bytes"] for origin in origins)
+    return [
+        f"Timed on {'; '.join(sorted(set(map(machine_name, origins))))}. Peak memory: {peak / 1e9:.2f} GB."
+    ]
+
+
+def machine_name(origin: dict) -> str:
+    return f"{origin['hardware']['gpu'] or origin['hardware']['cpu']}, threads: {origin['threads']}"

@@ -1,0 +1,11 @@
+# Every experiment on small generated data. It needs no download.
+datasets: [demo_communities, demo_mixtures, demo_ring]
+seeds: 2
+epochs: 60
+method_settings:
+  glass: {params: {lr: 0.005, batch_size: 48, max_epochs: 20}}
+  ssnp: {params: {lr: 0.005}}
+  subgnn: {params: {lr: 0.005, max_epochs: 20, structure_patches: 6, position_internal: 6, position_border: 24}}
+  sub2vec: {params: {walks: 8, dimensions: 32}}
+experiment_settings:
+  table9: {datasets: [demo_mixtures]}

@@ -1,0 +1,1 @@
+# The whole paper, as config.yaml describes it.

@@ -1,0 +1,3 @@
+# Every experiment, on PPI-BP alone, sized for a few CPU cores.
+datasets: [ppi_bp]
+patience: 300

@@ -1,0 +1,118 @@
+"""The plan, and the functions through which the rules read it."""
+
+import json
+
+from isnn.errors import InputError
+from isnn.experiments import sizes
+from isnn.experiments.code_digest import PACKAGE, code_digest
+from isnn.experiments.config import load_config
+from isnn.experiments.plan import Plan
+from isnn.storage import digest
+from isnn.training.gpu_slots import machine_has_card
+
+# As a module from a git host, this folder is not on the disk, and the installed package's copy stands in.
+ROOT = Path(str(workflow.current_basedir)).parents[1]
+if not (ROOT / "config.yaml").is_file():
+    ROOT = PACKAGE / "packaged"
+
+try:
+    settings = load_config(ROOT / "config.yaml", ROOT / "workflow" / "presets", config)
+    plan = Plan(settings)
+except InputError as error:
+    print(f"error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+# Scripts read the settings that change no result from here, where a change to them reruns nothing.
+config.update(settings.model_dump(mode="json"))
+
+DATASETS = {dataset.slug: dataset for dataset in plan.datasets.values()}
+REPORT = f"reports/{settings.preset}"
+BUNDLE = f"results/bundles/{settings.preset}.json"
+GPUS = int(settings.device != "cpu")
+GPU_ENVIRONMENT = "../../envs/cuda.yaml" if GPUS else "../../envs/cpu.yaml"
+SLURM = {
+    key: value for key in ("slurm_partition", "slurm_account") if (value := getattr(settings, key)) is not None
+}
+
+
+wildcard_constraints:
+    dataset="[a-z0-9_]+",
+    job="[a-z0-9_]+-[0-9a-f]+",
+    key="[0-9a-f]+",
+    features_key="[0-9a-f]+",
+
+
+def dataset_of(wildcards):
+    return DATASETS[wildcards.dataset]
+
+
+def job_of(wildcards):
+    return plan.jobs[f"{wildcards.dataset}/{wildcards.job}"]
+
+
+def job_json(wildcards):
+    return job_of(wildcards).to_json()
+
+
+def tuning_of(wildcards):
+    return plan.tunings[f"{wildcards.dataset}/{wildcards.job}"]
+
+
+def job_data(wildcards):
+    job = job_of(wildcards)
+    return [file for file in (job.dataset_file, job.features_file, job.tuning_file) if file]
+
+
+def precomputed(wildcards):
+    job = job_of(wildcards)
+    return [job.stage_file("precompute")] if plan.methods[job.method].implementation.precompute else []
+
+
+def built_graph(wildcards):
+    job = job_of(wildcards)
+    return [job.stage_file("hybrid_graph")] if plan.methods[job.method].implementation.pretrains else []
+
+
+def memory(wildcards, attempt):
+    return sizes.memory_mb(dataset_of(wildcards), attempt, settings.seeds_together)
+
+
+def runtime_of(epochs_a_seed):
+    """Minutes for a job whose work is so many ISNN epochs for each seed."""
+
+    def minutes(wildcards, attempt):
+        job = job_of(wildcards)
+        return sizes.runtime_minutes(dataset_of(wildcards), job.seeds * epochs_a_seed(job), attempt)
+
+    return minutes
+
+
+def short_runtime(wildcards, attempt):
+    return 15 * attempt
+
+
+def report_code():
+    return sorted(str(path) for path in (PACKAGE / "report").iterdir() if path.is_file())
+
+
+def announce_device():
+    if settings.device == "auto" and workflow.local_exec and not machine_has_card():
+        logger.warning("No GPU was found, so every job runs on the CPU.")
+
+
+def announce_report():
+    if any(job.rule.name.endswith("report") for job in workflow.dag.jobs):
+        logger.info(f"The report is {Path(REPORT, 'report.html').resolve()}")
+
+
+def upstream_archive():
+    """A mirror replaces the archive, and an archive that is already on the disk is not copied."""
+    given = settings.upstream_archive
+    if settings.data_mirror:
+        return []
+    return [str(Path(given).expanduser()) if given and "://" not in given else "results/raw/upstream.zip"]
+
+
+def timing_threads(wildcards):
+    """Locally, claim every core, so that nothing else runs. The run itself still uses `threads` of them."""
+    return workflow.cores if workflow.local_exec else settings.threads

@@ -1,0 +1,114 @@
+"""From a source to a prepared dataset with node features. Downloads run on the submit host."""
+
+
+rule download:
+    output:
+        "results/raw/github/{dataset}/edge_list.txt",
+        "results/raw/github/{dataset}/subgraphs.pth",
+    log:
+        "results/logs/download/{dataset}.log",
+    localrule: True
+    retries: 0
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        mem_mb=500,
+        runtime=60,
+    script:
+        "../../scripts/download.py"
+
+
+rule download_archive:
+    output:
+        "results/raw/upstream.zip",
+    log:
+        "results/logs/download/upstream.log",
+    localrule: True
+    retries: 0
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        mem_mb=500,
+        runtime=600,
+    script:
+        "../../scripts/download_archive.py"
+
+
+rule download_upstream:
+    input:
+        upstream_archive(),
+    output:
+        "results/raw/upstream/{dataset}/edge_list.txt",
+        "results/raw/upstream/{dataset}/subgraphs.pth",
+        "results/raw/upstream/{dataset}/gin_embeddings.pth",
+    log:
+        "results/logs/download/upstream-{dataset}.log",
+    localrule: True
+    retries: 0
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        mem_mb=500,
+        runtime=60,
+    script:
+        "../../scripts/download.py"
+
+
+rule generate:
+    output:
+        "results/raw/generated/{dataset}/edge_list.txt",
+        "results/raw/generated/{dataset}/subgraphs.pth",
+    log:
+        "results/logs/generate/{dataset}.log",
+    localrule: True
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        mem_mb=500,
+        runtime=5,
+    params:
+        code=code_digest("data/generated.py"),
+    script:
+        "../../scripts/generate.py"
+
+
+rule prepare:
+    input:
+        lambda wildcards: dataset_of(wildcards).raw_files,
+    output:
+        "results/data/{dataset}/{key}/dataset.safetensors",
+    log:
+        "results/logs/prepare/{dataset}-{key}.log",
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=short_runtime,
+        **SLURM,
+    params:
+        preparation=lambda wildcards: json.dumps(dataset_of(wildcards).preparation),
+    script:
+        "../../scripts/prepare.py"
+
+
+rule features:
+    input:
+        rules.prepare.output,
+    output:
+        "results/data/{dataset}/{key}/features-{features_key}.safetensors",
+    log:
+        "results/logs/features/{dataset}-{key}-{features_key}.log",
+    conda:
+        GPU_ENVIRONMENT
+    threads: settings.threads
+    resources:
+        gpu=GPUS,
+        mem_mb=memory,
+        runtime=lambda wildcards, attempt: sizes.runtime_minutes(
+            dataset_of(wildcards), 2 * settings.features.epochs, attempt
+        ),
+        **SLURM,
+    params:
+        settings=lambda wildcards: json.dumps(dataset_of(wildcards).feature_making["settings"]),
+    script:
+        "../../scripts/features.py"
