@@ -67,7 +67,6 @@ method_settings:
   eignn_plain: *plain
   sub2vec:
     grid: {lr: *rates, weight_decay: *decays, walks: [10, 50, 250]}
-  # GLASS and SSNP normalise their input, so the features' scale only sets how fast they are fine-tuned.
   glass:
     params:
       lr: &encoder_lr {ppi_bp: 0.0005, hpo_metab: 0.001, hpo_neuro: 0.002, em_user: 0.001}

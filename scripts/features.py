@@ -14,6 +14,4 @@ snakemake: Any
 with logged(snakemake):
     dataset = read_prepared(Path(snakemake.input[0]))
     settings = FeatureSettings.model_validate_json(snakemake.params.settings)
-    write_features(
-        Path(snakemake.output[0]), dataset.adjacency, dataset.features, settings, resources_of(snakemake)
-    )
+    write_features(Path(snakemake.output[0]), dataset.adjacency, dataset.features, settings, resources_of(snakemake))

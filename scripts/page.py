@@ -11,6 +11,4 @@ from isnn.storage import read_json
 snakemake: Any
 
 with logged(snakemake):
-    write_page(
-        read_json(Path(snakemake.input.bundle)), Path(snakemake.input.figure), Path(snakemake.output[0])
-    )
+    write_page(read_json(Path(snakemake.input.bundle)), Path(snakemake.input.figure), Path(snakemake.output[0]))

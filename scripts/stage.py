@@ -12,7 +12,5 @@ from isnn.experiments.store import runs_of
 snakemake: Any
 
 with logged(snakemake):
-    runs = runs_of(
-        Job.from_json(snakemake.params.job), resources_of(snakemake), snakemake.config["saved_models"]
-    )
+    runs = runs_of(Job.from_json(snakemake.params.job), resources_of(snakemake), snakemake.config["saved_models"])
     run_stage(snakemake.params.stage, runs, Path(snakemake.output[0]))

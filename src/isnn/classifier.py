@@ -60,12 +60,8 @@ class SubgraphClassifier:
     def fit(self, dataset: Dataset, folder: str | PathLike[str] | None = None) -> Self:
         """Train, and keep the epoch that is best on validation. With a `folder`, a killed run resumes."""
         if not isinstance(dataset, Dataset):
-            raise InputError(
-                f"fit takes what load_dataset or make_dataset returns, not {type(dataset).__name__}."
-            )
-        options = FitOptions.parse(
-            {"seed": self.seed, "epochs": self.epochs, "threads": self.threads}, "Options"
-        )
+            raise InputError(f"fit takes what load_dataset or make_dataset returns, not {type(dataset).__name__}.")
+        options = FitOptions.parse({"seed": self.seed, "epochs": self.epochs, "threads": self.threads}, "Options")
         spec = RunSpec(*resolve(os.fspath(self.method), self.params), options.seed, options.epochs)
         if folder is None:
             self._scratch = tempfile.TemporaryDirectory(prefix="isnn-")
@@ -74,9 +70,7 @@ class SubgraphClassifier:
         resources = Resources(self.device, options.thread_count(), progress=self.progress)
         record = fit(dataset, spec, Path(folder), resources)
         if record["status"] != "ok":
-            raise RunError(
-                f"Training diverged at epoch {record['epochs_run']}. Try a lower lr or feature_scale."
-            )
+            raise RunError(f"Training diverged at epoch {record['epochs_run']}. Try a lower lr or feature_scale.")
         self._open(Path(folder), Path(spec.source))
         return self
 
@@ -98,9 +92,7 @@ class SubgraphClassifier:
         """For each subgraph, the nearest training subgraphs, nearest first."""
         if count < 1:
             raise InputError(f"count must be at least 1, not {count}.")
-        return [
-            [Neighbour(*one) for one in row] for row in self._model.evidence(self.embed(subgraphs), count)
-        ]
+        return [[Neighbour(*one) for one in row] for row in self._model.evidence(self.embed(subgraphs), count)]
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a new folder that `load_model` and `isnn predict` can open."""
@@ -121,9 +113,7 @@ class SubgraphClassifier:
         self.record_ = read_json(record) if record.exists() else {}
 
 
-def load_model(
-    folder: str | PathLike[str], method_file: str | PathLike[str] | None = None
-) -> SubgraphClassifier:
+def load_model(folder: str | PathLike[str], method_file: str | PathLike[str] | None = None) -> SubgraphClassifier:
     """Open what `save` or `isnn fit` wrote. A method of your own is loaded only from the `method_file` you name."""
     classifier = SubgraphClassifier()
     classifier._open(Path(folder), None if method_file is None else Path(method_file))

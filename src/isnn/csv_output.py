@@ -13,11 +13,7 @@ _NUMBER = re.compile(r"[+-]?\d*\.?\d+([eE][+-]?\d+)?")
 
 def _as_text(cell: object) -> object:
     # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-    if (
-        isinstance(cell, str)
-        and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
-        and not _NUMBER.fullmatch(cell)
-    ):
+    if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) and not _NUMBER.fullmatch(cell):
         return "'" + cell
     return cell
 

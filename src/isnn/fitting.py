@@ -1,6 +1,5 @@
 """A run whose folder holds everything: what `isnn fit` and `SubgraphClassifier.fit` do."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from isnn.training.run import Inputs, Resources, Run, RunFiles, RunSpec, read_if
 def fit(dataset: Dataset, spec: RunSpec, folder: Path, resources: Resources) -> dict[str, Any]:
     """Start the run, resume it, or find it finished. Return its record."""
     files = RunFiles(folder)
-    run = Run(spec, Inputs(files.dataset, files.features), folder, resources)
+    run = Run(spec, Inputs(files.dataset, files.features, dataset), folder, resources)
     if resources.device not in ("auto", "cpu"):
         from isnn.training.devices import usable_cards
 
@@ -30,55 +29,42 @@ def fit(dataset: Dataset, spec: RunSpec, folder: Path, resources: Resources) -> 
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(files.lock, blocking=False), threadpool_limits(resources.threads, user_api="blas"):
-            _claim(files, spec, dataset)
+            _claim(run, dataset)
             _prepare(run, dataset)
-            # A record may outlive its model, and a model can be made again.
             if not run.finished() or not _has_model(run):
                 from isnn.training.stages import train
 
                 train([run])
                 return score(run)
             record = read_if_whole(files.record, read_json)
-            return record if record and (folder / "predictions.csv").exists() else score(run)
+            return record if record and files.predictions.exists() else score(run)
     except Timeout:
-        raise RunError(
-            f"Another isnn fit is working in {folder}. Wait for it, or choose another folder."
-        ) from None
+        raise RunError(f"Another isnn fit is working in {folder}. Wait for it, or choose another folder.") from None
 
 
 def _refuse_foreign_folder(files: RunFiles) -> None:
-    folder = files.folder
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. A run needs a folder.")
-    taken = [path.name for path in (*vars(files).values(), *map(folder.joinpath, _TABLES)) if path.is_file()]
-    if not files.settings.exists() and (taken := [name for name in taken if name != files.lock.name]):
-        raise InputError(f"{folder} has {taken[0]}, but is not the folder of a run. Choose another folder.")
+    if files.folder.exists() and not files.folder.is_dir():
+        raise InputError(f"{files.folder} is a file. A run needs a folder.")
+    taken = [path for path in vars(files).values() if path.is_file() and path != files.lock]
+    if taken and not files.settings.exists():
+        raise InputError(f"{files.folder} has {taken[0].name}, but is not the folder of a run. Choose another folder.")
 
 
-_TABLES = ("splits.csv", "predictions.csv", "history.csv")
-
-
-def _claim(files: RunFiles, spec: RunSpec, dataset: Dataset) -> None:
-    wanted = {key: value for key, value in asdict(spec).items() if key not in ("params", "source")}
-    wanted |= {"dataset_sha256": dataset.sha256, "params": spec.params}
-    if not files.settings.exists():
-        write_json(files.settings, wanted)
+def _claim(run: Run, dataset: Dataset) -> None:
+    spec, path = run.spec, run.files.settings
+    wanted = {"method": spec.method, "seed": spec.seed, "epochs": spec.epochs, "dataset_sha256": dataset.sha256}
+    if not path.exists():
+        write_json(path, wanted | {"params": spec.params})
         return
-    found = read_json(files.settings)
-    # A parameter that a later version added is not in an older folder, and its default is the older behaviour.
-    defaults = (
-        Run(spec, Inputs(files.dataset, files.features), files.folder).method.params().model_dump(mode="json")
-    )
-    before, now = defaults | found | found["params"], wanted | spec.params
-    changes = [
-        f"{key} is {before.get(key)} there and {now[key]} now"
-        for key in now
-        if key != "params" and before.get(key) != now[key]
-    ]
+    found = read_json(path)
+    if found.get("method") == spec.method:
+        # Parsing fills in any parameter that is newer than the folder.
+        found |= run.method.params.parse(found["params"], str(path)).model_dump(mode="json")
+        wanted |= spec.params
+    changes = [f"{key} is {found.get(key)} there and {now} now" for key, now in wanted.items() if found.get(key) != now]
     if changes:
         raise InputError(
-            f"{files.folder} holds a run with other settings: {'; '.join(changes[:3])}. "
-            "Choose another folder, or delete that one."
+            f"{run.folder} holds a run with other settings: {'; '.join(changes)}. Choose another folder, or delete it."
         )
 
 
@@ -86,10 +72,8 @@ def _prepare(run: Run, dataset: Dataset) -> None:
     files = run.files
     if read_if_whole(files.dataset, read_arrays) is None:
         splits = zip(dataset.subgraph_ids, (SPLITS[split] for split in dataset.splits), strict=True)
-        write_csv(run.folder / "splits.csv", ["subgraph", "split"], splits)
+        write_csv(files.splits, ["subgraph", "split"], splits)
         write_prepared(files.dataset, dataset)
-    # The copy in memory is the one just written, so it need not be read back.
-    vars(run.inputs)["dataset"] = dataset
     if read_if_whole(files.features, read_arrays) is None:
         settings = FeatureSettings().within(run.spec.epochs)
         write_features(files.features, dataset.adjacency, dataset.features, settings, run.resources)

@@ -26,9 +26,7 @@ def predict_to_files(
     subgraphs = read_subgraphs([subgraphs_file], model.node_numbers)
     names = [subgraph.name for subgraph in subgraphs]
     embeddings = model.embed(model.members(subgraphs))
-    write_predictions(
-        out, names, model.dataset.classes, model.probabilities(embeddings), model.dataset.multilabel, {}
-    )
+    write_predictions(out, names, model.dataset.classes, model.probabilities(embeddings), model.dataset.multilabel, {})
     if embeddings_file:
         header = ["subgraph", *(f"e{column}" for column in range(embeddings.shape[1]))]
         write_csv(embeddings_file, header, zip(names, *embeddings.T, strict=True))

@@ -31,9 +31,7 @@ class SavedModel:
     def __init__(self, folder: Path, method_file: Path | None = None) -> None:
         files = RunFiles(folder)
         if not files.model.is_file():
-            raise InputError(
-                f"{folder} has no model.json. Give the folder of a run that finished and did not diverge."
-            )
+            raise InputError(f"{folder} has no model.json. Give the folder of a run that finished and did not diverge.")
         self.description = read_json(files.model)
         try:
             spec = RunSpec(**self.description["spec"])
@@ -44,14 +42,10 @@ class SavedModel:
         if spec.source not in registry.catalog():
             # Opening a model must not run code that its files name.
             if method_file is None:
-                raise InputError(
-                    f"This model's method is in {spec.source}. Name that file with --method-file."
-                )
+                raise InputError(f"This model's method is in {spec.source}. Name that file with --method-file.")
             spec = replace(spec, source=str(method_file.resolve()))
         if any(inputs.identity[key] != value for key, value in hashes.items()):
-            raise InputError(
-                f"{inputs.dataset_file} or its features are not those that {folder} was trained on."
-            )
+            raise InputError(f"{inputs.dataset_file} or its features are not those that {folder} was trained on.")
         self.run = Run(spec, inputs, folder)
         self.dataset = self.run.dataset
         if self.run.method.reads_held_out_labels:
@@ -67,15 +61,11 @@ class SavedModel:
     def members(self, subgraphs: Sequence[Subgraph]) -> csr_array:
         if not subgraphs:
             raise InputError("There are no subgraphs to classify.")
-        return membership_matrix(
-            subgraphs, self.node_numbers, "A model knows only the nodes that it was trained with."
-        )
+        return membership_matrix(subgraphs, self.node_numbers, "A model knows only the nodes that it was trained with.")
 
     @torch.no_grad()
     def embed(self, members: csr_array) -> np.ndarray:
-        blocks = (
-            members[start : start + _ROWS_AT_ONCE] for start in range(0, members.shape[0], _ROWS_AT_ONCE)
-        )
+        blocks = (members[start : start + _ROWS_AT_ONCE] for start in range(0, members.shape[0], _ROWS_AT_ONCE))
         return np.vstack([self.learner.embed_new(block).numpy() for block in blocks])
 
     @torch.no_grad()

@@ -22,7 +22,7 @@ def score(run: Run) -> dict[str, Any]:
     columns = outcome.pop("history_columns")
     history = np.column_stack([arrays["history"], arrays["seconds"]]).astype(np.float32)
     write_csv(
-        run.folder / "history.csv",
+        run.files.history,
         ["epoch", *columns, "seconds"],
         ([i, *row] for i, row in enumerate(history, 1)),
     )
@@ -33,7 +33,7 @@ def score(run: Run) -> dict[str, Any]:
     if (probabilities := arrays.get("probabilities")) is not None:
         splits = {"split": [SPLITS[split] for split in dataset.splits]}
         write_predictions(
-            run.folder / "predictions.csv",
+            run.files.predictions,
             dataset.subgraph_ids,
             dataset.classes,
             probabilities,
@@ -69,11 +69,9 @@ def _summary(values: np.ndarray) -> dict[str, float | None]:
     return {name: float(value) if np.isfinite(value) else None for name, value in figures.items()}
 
 
-def predicted_classes(
-    probabilities: np.ndarray, classes: Sequence[str], multilabel: bool
-) -> Iterator[list[str]]:
+def predicted_classes(probabilities: np.ndarray, classes: Sequence[str], multilabel: bool) -> Iterator[list[str]]:
     for row in decide(probabilities, multilabel):
-        yield [classes[column] for column in np.flatnonzero(row)]
+        yield [classes[column] for column in np.flatnonzero(row).tolist()]
 
 
 def write_predictions(

@@ -1,8 +1,12 @@
 # Every experiment on small generated data. It needs no download.
 datasets: [demo_communities, demo_mixtures, demo_ring]
 seeds: 2
-epochs: 60
+epochs: 90
 method_settings:
+  isnn: &bilevel {params: {lr: 0.02, gamma: 0.1, feature_scale: 0.3}}
+  isnn_released: *bilevel
+  soft_ignn: *bilevel
+  soft_eignn: *bilevel
   glass: {params: {lr: 0.005, batch_size: 48, max_epochs: 20}}
   ssnp: {params: {lr: 0.005}}
   subgnn: {params: {lr: 0.005, max_epochs: 20, structure_patches: 6, position_internal: 6, position_border: 24}}

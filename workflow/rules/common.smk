@@ -1,4 +1,4 @@
-"""The plan, and the functions through which the rules read it."""
+# The plan, and the functions through which the rules read it.
 
 import json
 
@@ -30,9 +30,7 @@ REPORT = f"reports/{settings.preset}"
 BUNDLE = f"results/bundles/{settings.preset}.json"
 GPUS = int(settings.device != "cpu")
 GPU_ENVIRONMENT = "../../envs/cuda.yaml" if GPUS else "../../envs/cpu.yaml"
-SLURM = {
-    key: value for key in ("slurm_partition", "slurm_account") if (value := getattr(settings, key)) is not None
-}
+SLURM = {key: value for key in ("slurm_partition", "slurm_account") if (value := getattr(settings, key)) is not None}
 
 
 wildcard_constraints:

@@ -1,4 +1,4 @@
-"""From a source to a prepared dataset with node features. Downloads run on the submit host."""
+# From a source to a prepared dataset with node features. Downloads run on the submit host.
 
 
 rule download:
@@ -7,8 +7,8 @@ rule download:
         "results/raw/github/{dataset}/subgraphs.pth",
     log:
         "results/logs/download/{dataset}.log",
-    localrule: True
     retries: 0
+    localrule: True
     conda:
         "../../envs/cpu.yaml"
     resources:
@@ -23,8 +23,8 @@ rule download_archive:
         "results/raw/upstream.zip",
     log:
         "results/logs/download/upstream.log",
-    localrule: True
     retries: 0
+    localrule: True
     conda:
         "../../envs/cpu.yaml"
     resources:
@@ -43,8 +43,8 @@ rule download_upstream:
         "results/raw/upstream/{dataset}/gin_embeddings.pth",
     log:
         "results/logs/download/upstream-{dataset}.log",
-    localrule: True
     retries: 0
+    localrule: True
     conda:
         "../../envs/cpu.yaml"
     resources:
@@ -82,9 +82,9 @@ rule prepare:
     conda:
         "../../envs/cpu.yaml"
     resources:
+        **SLURM,
         mem_mb=memory,
         runtime=short_runtime,
-        **SLURM,
     params:
         preparation=lambda wildcards: json.dumps(dataset_of(wildcards).preparation),
     script:
@@ -102,12 +102,12 @@ rule features:
         GPU_ENVIRONMENT
     threads: settings.threads
     resources:
+        **SLURM,
         gpu=GPUS,
         mem_mb=memory,
         runtime=lambda wildcards, attempt: sizes.runtime_minutes(
             dataset_of(wildcards), 2 * settings.features.epochs, attempt
         ),
-        **SLURM,
     params:
         settings=lambda wildcards: json.dumps(dataset_of(wildcards).feature_making["settings"]),
     script:

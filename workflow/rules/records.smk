@@ -1,4 +1,4 @@
-"""From finished runs to records. These jobs take about a second, so a cluster's queue is spared them."""
+# From finished runs to records. These jobs take about a second, so a cluster's queue is spared them.
 
 
 rule score:

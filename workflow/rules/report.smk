@@ -1,4 +1,4 @@
-"""From the bundle of records to tables, figures and the page. They rerun when the report's code changes."""
+# From the bundle of records to tables, figures and the page. They rerun when the report's code changes.
 
 TABLES = [*(f"table{number}" for number in range(1, 10)), "audit", "figure4"]
 

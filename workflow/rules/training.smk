@@ -1,4 +1,4 @@
-"""The stages of a run. A job loops over its seeds, and its output lists their folders in results/runs/."""
+# The stages of a run. A job loops over its seeds, and its output lists their folders in results/runs/.
 
 
 rule precompute:
@@ -13,9 +13,9 @@ rule precompute:
         "../../envs/cpu.yaml"
     threads: settings.threads
     resources:
+        **SLURM,
         mem_mb=memory,
         runtime=runtime_of(lambda job: 1000),
-        **SLURM,
     params:
         job=job_json,
         stage="precompute",
@@ -36,10 +36,10 @@ rule pretrain:
         GPU_ENVIRONMENT
     threads: settings.threads
     resources:
+        **SLURM,
         gpu=GPUS,
         mem_mb=memory,
         runtime=runtime_of(lambda job: plan.work(job) / 3),
-        **SLURM,
     params:
         job=job_json,
         stage="pretrain",
@@ -60,9 +60,9 @@ rule hybrid_graph:
         "../../envs/cpu.yaml"
     threads: settings.threads
     resources:
+        **SLURM,
         mem_mb=memory,
         runtime=runtime_of(lambda job: 200),
-        **SLURM,
     params:
         job=job_json,
         stage="hybrid_graph",
@@ -84,10 +84,10 @@ rule train:
         GPU_ENVIRONMENT
     threads: settings.threads
     resources:
+        **SLURM,
         gpu=GPUS,
         mem_mb=memory,
         runtime=runtime_of(plan.work),
-        **SLURM,
     params:
         job=job_json,
         stage="train",
@@ -107,11 +107,11 @@ rule timing:
         GPU_ENVIRONMENT
     threads: timing_threads
     resources:
+        **SLURM,
         gpu=GPUS,
         mem_mb=memory,
         runtime=runtime_of(plan.work),
         slurm_extra="" if GPUS else "--exclusive",
-        **SLURM,
     params:
         job=job_json,
         stage="train",

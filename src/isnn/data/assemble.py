@@ -113,23 +113,19 @@ def assemble(
 
 
 def _splits(subgraphs: Sequence[Subgraph], labels: np.ndarray, source: object) -> np.ndarray:
-    labelled = np.flatnonzero(labels.any(axis=1))
-    if not len(labelled):
+    labelled = np.flatnonzero(labels.any(axis=1)).tolist()
+    if not labelled:
         raise InputError(f"{source} has no training rows: no subgraph has a label.")
     splits = np.full(len(subgraphs), UNLABELLED, np.int8)
     for subgraph in [one for one in subgraphs if not one.labels and one.split in ("train", "val")][:1]:
-        log.warning(
-            f"{subgraph.where}: a subgraph in {subgraph.split} has no label. All such are only predicted."
-        )
+        log.warning(f"{subgraph.where}: a subgraph in {subgraph.split} has no label. All such are only predicted.")
     if all(subgraphs[row].split is None for row in labelled):
         log.info(f"{source} gives no splits, so it is split 80/10/10, stratified by class.")
         splits[labelled] = stratified_parts(labels[labelled], (0.8, 0.1, 0.1))
     else:
         for row in labelled:
             if (split := subgraphs[row].split) is None:
-                raise InputError(
-                    f"{subgraphs[row].where}: this labelled subgraph has no split, and others have one."
-                )
+                raise InputError(f"{subgraphs[row].where}: this labelled subgraph has no split, and others have one.")
             splits[row] = SPLITS.index(split)
     train = np.flatnonzero(splits == TRAIN)
     if not len(train):
@@ -138,15 +134,11 @@ def _splits(subgraphs: Sequence[Subgraph], labels: np.ndarray, source: object) -
         log.warning(f"{source} has no validation rows, so a stratified tenth of the training rows is used.")
         splits[train] = stratified_parts(labels[train], (0.9, 0.1))
     if not (splits == VAL).any():
-        raise InputError(
-            f"{source} has too few labelled subgraphs ({len(labelled)}) to keep any for validation."
-        )
+        raise InputError(f"{source} has too few labelled subgraphs ({len(labelled)}) to keep any for validation.")
     return splits
 
 
-def _check_classes(
-    subgraphs: Sequence[Subgraph], classes: list[str], trained: np.ndarray, source: object
-) -> None:
+def _check_classes(subgraphs: Sequence[Subgraph], classes: list[str], trained: np.ndarray, source: object) -> None:
     if trained.sum() < 2 or sum(subgraph.split == "train" for subgraph in subgraphs) == 1:
         raise InputError(
             f"{source} has only one class or one subgraph to train on ({shown(classes[trained.argmax()])}). "
@@ -164,7 +156,7 @@ def _check_classes(
 def _warn_of_repeats(subgraphs: Sequence[Subgraph], splits: np.ndarray) -> None:
     first_rows: dict[frozenset[str], int] = {}
     repeats = []
-    for row in np.flatnonzero(splits != UNLABELLED):
+    for row in np.flatnonzero(splits != UNLABELLED).tolist():
         first = first_rows.setdefault(frozenset(subgraphs[row].nodes), row)
         if splits[first] != splits[row]:
             repeats.append((first, row))

@@ -70,9 +70,7 @@ class Dataset:
 
     def problem(self, features: np.ndarray) -> Problem:
         train_labels = self.labels[np.ix_(self.rows("train"), self.trained_classes)]
-        return Problem(
-            self.adjacency, self.members, features, self.splits.copy(), train_labels, self.multilabel
-        )
+        return Problem(self.adjacency, self.members, features, self.splits.copy(), train_labels, self.multilabel)
 
     def with_val_and_test_swapped(self) -> Self:
         order = [SPLITS.index(name) for name in ("train", "test", "val", "unlabelled")]

@@ -58,9 +58,7 @@ def extract_dataset(archive: Path, dataset: str, files: Mapping[str, str | None]
                     raise RunError(f"{archive} has no {dataset}/{name}.")
                 with zipped.open(min(found, key=len)) as member:
                     copy = partial(shutil.copyfileobj, member)
-                    _write(
-                        copy, folder / name, partial(_check_blob, expected), f"{dataset}/{name} in {archive}"
-                    )
+                    _write(copy, folder / name, partial(_check_blob, expected), f"{dataset}/{name} in {archive}")
     except zipfile.BadZipFile as error:
         raise RunError(f"{archive} is damaged ({error}).") from None
 
@@ -94,9 +92,7 @@ def _check_blob(expected: str | None, path: Path) -> str | None:
     return None
 
 
-def _write(
-    copy: Callable[[IO[bytes]], object], target: Path, check: Callable[[Path], str | None], source: str
-) -> None:
+def _write(copy: Callable[[IO[bytes]], object], target: Path, check: Callable[[Path], str | None], source: str) -> None:
     with atomic_writer(target) as file:
         copy(file)
         file.flush()

@@ -71,9 +71,7 @@ def read_edge_list(path: Path) -> tuple[tuple[str, ...], csr_array]:
     limits.check("nodes", len(names), path)
     if not layout.skipped_lines and not names[ends[0, 0]].isdigit() and np.isin(ends, ends[:, 0]).sum() == 2:
         first = " and ".join(shown(names[end]) for end in ends[:, 0])
-        log.warning(
-            f"{at(path, lines[0])}: read {first} as an edge. If it is a header, write source and target."
-        )
+        log.warning(f"{at(path, lines[0])}: read {first} as an edge. If it is a header, write source and target.")
 
     order = sorted(range(len(names)), key=lambda index: natural_order(names[index]))
     try:
@@ -116,9 +114,7 @@ def _find_layout(path: Path, text: str) -> Layout:
             source, target = (find_column(row.cells, [name]) for name in names)
             if source is not None and target is not None:
                 weight = find_column(row.cells, _WEIGHT_COLUMNS)
-                unused = [
-                    cell for i, cell in enumerate(row.cells) if cell and i not in (source, target, weight)
-                ]
+                unused = [cell for i, cell in enumerate(row.cells) if cell and i not in (source, target, weight)]
                 if unused:
                     log.warning(f"{at(path, row.line)}: the columns {unused} are not used.")
                 return Layout(delimiter, row.line, len(row.cells), source, target, weight)
@@ -133,14 +129,11 @@ def _is_header(rows: list[Row]) -> bool:
 
     first, rest = rows[0].cells, [row.cells for row in rows[1:]]
     return not any(map(number, first)) and any(
-        rest and all(len(cells) > column and number(cells[column]) for cells in rest)
-        for column in range(len(first))
+        rest and all(len(cells) > column and number(cells[column]) for cells in rest) for column in range(len(first))
     )
 
 
-def _parse(
-    path: Path, text: str, layout: Layout
-) -> tuple[list[str], np.ndarray, np.ndarray | None, np.ndarray]:
+def _parse(path: Path, text: str, layout: Layout) -> tuple[list[str], np.ndarray, np.ndarray | None, np.ndarray]:
     """The ids, each edge's two ends as indices into them, any weights, and each edge's line."""
     if '"' in text and (odd := re.search(r'^[^"\n]*("[^"\n]*"[^"\n]*)*"[^"\n]*$', text, re.MULTILINE)):
         line = text.count("\n", 0, odd.start()) + 1
@@ -194,9 +187,7 @@ def _cells(path: Path, block: str, first_line: int, layout: Layout) -> tuple[np.
     columns = layout.width + 1
     if layout.delimiter:
         block = (
-            re.sub(rf"{layout.delimiter}+$", "", block, flags=re.MULTILINE)
-            if layout.delimiter * 2 in block
-            else block
+            re.sub(rf"{layout.delimiter}+$", "", block, flags=re.MULTILINE) if layout.delimiter * 2 in block else block
         )
     try:
         table = pd.read_csv(
@@ -226,8 +217,6 @@ def _weights(path: Path, codes: np.ndarray, values: list[str], lines: np.ndarray
             where = at(path, lines[first])
             weight = parse_number(values[code], where, "weight")
             if not 1e-30 <= weight <= 1e30:
-                raise InputError(
-                    f"{where}: the weight {shown(values[code])} is not a positive, finite number."
-                )
+                raise InputError(f"{where}: the weight {shown(values[code])} is not a positive, finite number.")
             weights[code] = weight
     return weights[codes]

@@ -20,9 +20,7 @@ def read_features(path: Path, node_ids: Sequence[str]) -> np.ndarray:
 
 def check_shape(array: np.ndarray, source: object) -> None:
     if array.ndim != 2 or not array.size or array.dtype.kind not in "fiub":
-        raise InputError(
-            f"{source} must be a matrix of numbers, and is {array.dtype} of shape {array.shape}."
-        )
+        raise InputError(f"{source} must be a matrix of numbers, and is {array.dtype} of shape {array.shape}.")
     limits.check("feature values", array.size, source)
 
 
@@ -50,9 +48,7 @@ def _read_tensor(path: Path) -> np.ndarray:
     try:
         tensor = torch.load(path, map_location="cpu", weights_only=True)
     except Exception as error:  # a damaged file raises nearly anything
-        raise InputError(
-            f"{path} is cut off, or holds more than plain weights ({type(error).__name__})."
-        ) from None
+        raise InputError(f"{path} is cut off, or holds more than plain weights ({type(error).__name__}).") from None
     if not isinstance(tensor, torch.Tensor):
         raise InputError(f"{path} must hold one tensor, and holds a {type(tensor).__name__}.")
     return tensor.detach().to_dense().float().numpy()
@@ -95,19 +91,15 @@ def _read_table(path: Path, node_ids: Sequence[str]) -> np.ndarray:
     for line, (node, *cells) in rows:
         where = at(path, line)
         if len(cells) != width or not width:
-            raise InputError(
-                f"{where}: the node {shown(node)} has {len(cells)} features, and the first has {width}."
-            )
+            raise InputError(f"{where}: the node {shown(node)} has {len(cells)} features, and the first has {width}.")
         values = [parse_number(cell, where, "feature") for cell in cells]
         for column in np.flatnonzero(~(np.abs(values) < 3e38))[:1]:
             raise InputError(f"{where}: the feature {shown(cells[column])} is not finite.")
         if lines[numbers[node]] and (features[numbers[node]] != values).any():
-            raise InputError(
-                f"{where}: the node {shown(node)} has other features on line {lines[numbers[node]]}."
-            )
+            raise InputError(f"{where}: the node {shown(node)} has other features on line {lines[numbers[node]]}.")
         features[numbers[node]], lines[numbers[node]] = values, line
     if not lines.all():
         raise InputError(
-            f"{path} has no row for the node {shown(node_ids[lines.argmin()])}. Missing in all: {(lines == 0).sum()}."
+            f"{path} has no row for the node {shown(node_ids[int(lines.argmin())])}. Missing: {(lines == 0).sum()}."
         )
     return features.astype(np.float32)

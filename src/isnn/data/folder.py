@@ -20,9 +20,7 @@ def load_dataset(folder: str | PathLike[str], *, allow_isolated: bool = False) -
     files = find_files(Path(folder))
     node_ids, adjacency = read_edge_list(files.edges)
     subgraphs = read_subgraphs(files.subgraphs, set(node_ids))
-    dataset = assemble(
-        node_ids, adjacency, subgraphs, " with ".join(map(str, files.subgraphs)), allow_isolated
-    )
+    dataset = assemble(node_ids, adjacency, subgraphs, " with ".join(map(str, files.subgraphs)), allow_isolated)
     if files.features is None:
         return dataset
     return replace(dataset, features=read_features(files.features, dataset.node_ids))

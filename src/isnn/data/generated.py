@@ -35,7 +35,7 @@ def _members(rng: np.random.Generator, topics: Sequence[int], each: int, strays:
 
 def communities(rng: np.random.Generator) -> Generated:
     """Multi-class: the community that three of a subgraph's nine nodes were drawn from."""
-    topics = np.arange(240) % len(_TOPICS)
+    topics = [row % len(_TOPICS) for row in range(240)]
     subgraphs = [_members(rng, [topic], each=3, strays=6) for topic in topics]
     return Generated(_community_graph(rng), subgraphs, [_TOPICS[topic] for topic in topics])
 
@@ -44,9 +44,7 @@ def mixtures(rng: np.random.Generator) -> Generated:
     """Multi-label: the one to three communities that gave a subgraph four nodes each."""
     topics = [sorted(rng.choice(len(_TOPICS), rng.integers(1, 4), replace=False)) for _ in range(240)]
     subgraphs = [_members(rng, chosen, each=4, strays=3) for chosen in topics]
-    return Generated(
-        _community_graph(rng), subgraphs, ["-".join(_TOPICS[t] for t in chosen) for chosen in topics]
-    )
+    return Generated(_community_graph(rng), subgraphs, ["-".join(_TOPICS[t] for t in chosen) for chosen in topics])
 
 
 def ring(rng: np.random.Generator) -> Generated:

@@ -35,9 +35,7 @@ def make_dataset(
     items = as_subgraphs(subgraphs)
     for item, label in zip(items, _one_each(labels, items, "labels"), strict=True):
         values = label if isinstance(label, list | tuple | set | frozenset) else [label]
-        item.labels = {
-            str(value) for value in values if value is not None and value == value
-        }  # NaN is no label
+        item.labels = {str(value) for value in values if value is not None and value == value}  # NaN is no label
     for item, split in zip(
         items, _one_each([None] * len(items) if splits is None else splits, items, "splits"), strict=True
     ):
@@ -78,10 +76,8 @@ def _one_each(values: Iterable[Any], subgraphs: list[Subgraph], name: str) -> li
     if isinstance(values, Mapping):
         by_name = {str(key): value for key, value in values.items()}
         return [by_name.get(subgraph.name) for subgraph in subgraphs]
-    if getattr(values, "ndim", 1) != 1:
-        raise InputError(
-            f"`{name}` has {values.ndim} axes. Give one entry a subgraph; several labels go in a list."
-        )  # type: ignore[attr-defined]
+    if (axes := getattr(values, "ndim", 1)) != 1:
+        raise InputError(f"`{name}` has {axes} axes. Give one entry a subgraph; several labels go in a list.")
     listed = _plain(values)
     if len(listed) != len(subgraphs):
         raise InputError(f"There are {len(subgraphs)} subgraphs and {len(listed)} {name}.")
@@ -98,18 +94,14 @@ def _read_graph(graph: Any) -> tuple[list[str], csr_array, Any]:
     elif hasattr(graph, "is_multigraph"):
         nodes = graph.nodes
         number = {node: index for index, node in enumerate(nodes)}
-        edges = np.array(
-            [(number[u], number[v], w) for u, v, w in graph.edges(data="weight", default=1)], float
-        )
-        *ends, weights = edges.reshape(-1, 3).T
-        matrix = coo_array((weights, np.array(ends, int)), shape=(len(number), len(number)))
+        edges = np.array([(number[u], number[v], w) for u, v, w in graph.edges(data="weight", default=1)], float)
+        *pairs, weights = edges.reshape(-1, 3).T
+        matrix = coo_array((weights, np.array(pairs, int)), shape=(len(number), len(number)))
     elif issparse(graph) and graph.shape == (graph.shape[0], graph.shape[0]):
         limits.check("nodes", graph.shape[0], "The graph")
         nodes, matrix = range(graph.shape[0]), csr_array(graph).tocoo()
     else:
-        raise InputError(
-            f"Expected a networkx graph, a torch-geometric Data or a square SciPy matrix, not {graph!r}."
-        )
+        raise InputError(f"Expected a networkx graph, a torch-geometric Data or a square SciPy matrix, not {graph!r}.")
     limits.check("nodes", len(nodes), "The graph")
     limits.check("edges", matrix.nnz // 2, "The graph")
     node_ids = [str(node) for node in nodes]

@@ -29,9 +29,7 @@ def find_files(folder: Path) -> DatasetFiles:
     if edges is None:
         raise InputError(f"{folder} has no edge list. Expected edge_list.txt, edges.csv or edges.tsv.")
     if members is None and subgraphs is None:
-        raise InputError(
-            f"{folder} has no subgraphs. Expected subgraphs.pth, subgraphs.csv or memberships.csv."
-        )
+        raise InputError(f"{folder} has no subgraphs. Expected subgraphs.pth, subgraphs.csv or memberships.csv.")
     tables = [subgraphs, members, _one(folder, ("labels",), _TEXT), _one(folder, ("splits",), _TEXT)]
     features = _one(folder, ("features", "gin_embeddings"), (".npy", ".pth", ".pt", *_TEXT))
     return DatasetFiles(edges, [table for table in tables if table], features)
@@ -41,7 +39,5 @@ def _one(folder: Path, stems: tuple[str, ...], endings: tuple[str, ...]) -> Path
     names = {stem + ending for stem in stems for ending in endings}
     found = sorted(path for path in folder.iterdir() if path.name.lower() in names)
     if len(found) > 1:
-        raise InputError(
-            f"{folder} has both {found[0].name} and {found[1].name}. Keep the one that is meant."
-        )
+        raise InputError(f"{folder} has both {found[0].name} and {found[1].name}. Keep the one that is meant.")
     return found[0] if found else None

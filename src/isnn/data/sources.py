@@ -1,9 +1,7 @@
 """Where the paper's datasets come from. Alsentzer, Finlayson, Li and Zitnik built and labelled them."""
 
 # A third party's copy of just the text files, at a fixed commit.
-GITHUB_URL = (
-    "https://raw.githubusercontent.com/JhuoW/SubEmb/4e9307be9ea39b5bd614ccc45b8362c705ddce82/datasets"
-)
+GITHUB_URL = "https://raw.githubusercontent.com/JhuoW/SubEmb/4e9307be9ea39b5bd614ccc45b8362c705ddce82/datasets"
 # SubGNN's own archive, of about 16 GB. It alone has the node features that the paper used.
 UPSTREAM_URL = "https://www.dropbox.com/sh/zv7gw2bqzqev9yn/AACR9iR4Ok7f9x1fIAiVCdj3a?dl=1"
 UPSTREAM_FEATURES = "gin_embeddings.pth"

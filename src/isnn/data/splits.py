@@ -13,7 +13,7 @@ def stratified_parts(labels: np.ndarray, shares: Sequence[float], seed: int = 0)
     """
     order = np.random.default_rng(seed).permutation(len(labels))
     wanted = np.outer(shares, labels.sum(axis=0))
-    room = np.multiply(shares, len(labels))
+    room = [share * len(labels) for share in shares]
     parts = np.full(len(labels), -1, np.int8)
     left = labels.sum(axis=0)
     while left.any():

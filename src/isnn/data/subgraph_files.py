@@ -46,9 +46,7 @@ def read_subgraphs(paths: Sequence[Path], node_ids: Container[str]) -> list[Subg
         raise InputError(f"{paths[0]} has a header and no subgraphs.")
     for subgraph in subgraphs.values():
         if not subgraph.nodes:
-            raise InputError(
-                f"{subgraph.where}: the subgraph {shown(subgraph.name)} has no nodes in any table."
-            )
+            raise InputError(f"{subgraph.where}: the subgraph {shown(subgraph.name)} has no nodes in any table.")
     return list(subgraphs.values())
 
 
@@ -95,9 +93,7 @@ def _check_lines(path: Path, rows: list[Row], text: str, subgraphs: dict[str, Su
     label_sets = {frozenset(subgraph.labels) for subgraph in subgraphs.values()}
     joined = [labels for labels in label_sets if len(labels) > 1]
     # Two labels that never occur apart are more likely one name with a hyphen.
-    if joined and all(
-        any(sum(name in other for other in label_sets) == 1 for name in labels) for labels in joined
-    ):
+    if joined and all(any(sum(name in other for other in label_sets) == 1 for name in labels) for labels in joined):
         row = next(row for row, one in zip(rows, subgraphs.values(), strict=True) if len(one.labels) > 1)
         log.warning(
             f"{at(path, row.line)}: read {shown(row.cells[1])} as several labels. "
@@ -113,9 +109,7 @@ def _add_table(
         raise InputError(f"{at(path, header.line)}: the header {header.cells} has no `subgraph` column.")
     unused = [cell for place, cell in enumerate(header.cells) if cell and place not in columns.values()]
     if unused:
-        log.warning(
-            f"{at(path, header.line)}: the columns {unused} are not used. Known: {', '.join(_COLUMNS)}."
-        )
+        log.warning(f"{at(path, header.line)}: the columns {unused} are not used. Known: {', '.join(_COLUMNS)}.")
     for index, row in enumerate(row for row in rows if row.cells != header.cells):
         where = at(path, row.line)
         if len(row.cells) > len(header.cells):
@@ -123,9 +117,7 @@ def _add_table(
         cells = {name: row.cells[place] if place < len(row.cells) else "" for name, place in columns.items()}
         for column in ("subgraph", "node", "nodes"):
             if cells.get(column) == "":
-                raise InputError(
-                    f"{where}: {shown(','.join(row.cells))} has no {column}. Is the file cut off?"
-                )
+                raise InputError(f"{where}: {shown(','.join(row.cells))} has no {column}. Is the file cut off?")
         name = cells.get("subgraph", str(index))
         subgraph = subgraphs.setdefault(name, Subgraph(name, where))
         nodes = _node_list(cells["nodes"], node_ids) if "nodes" in cells else []
@@ -134,8 +126,6 @@ def _add_table(
         subgraph.labels.update(filter(None, (label.strip() for label in cells.get("label", "").split("|"))))
         split = parse_split(cells.get("split", ""), where)
         if split and subgraph.split not in (None, split):
-            raise InputError(
-                f"{where}: the subgraph {shown(name)} is in {split} here, and in {subgraph.split} above."
-            )
+            raise InputError(f"{where}: the subgraph {shown(name)} is in {split} here, and in {subgraph.split} above.")
         subgraph.split = split or subgraph.split
     limits.check("subgraphs", len(subgraphs), path)

@@ -46,9 +46,7 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text: it has zero bytes. Save it as UTF-8.")
     if page := _WEB_PAGE.match(text):
-        raise InputError(
-            f"{at(path, 1)}: {shown(page[1])} starts a web page, not data. Download the raw file."
-        )
+        raise InputError(f"{at(path, 1)}: {shown(page[1])} starts a web page, not data. Download the raw file.")
     if "#" in text or "%" in text or text.startswith("sep="):
         text = _COMMENT.sub("", text)
     if not re.search(r'[^\s,;"]', text):
@@ -76,9 +74,7 @@ def split_rows(path: Path, text: str, delimiter: str | None) -> Iterator[Row]:
     line = 1
     for cells in reader:
         if reader.line_num > line:
-            raise InputError(
-                f"{at(path, line)}: a quote opens and does not close, in {shown(' '.join(cells))}."
-            )
+            raise InputError(f"{at(path, line)}: a quote opens and does not close, in {shown(' '.join(cells))}.")
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()

@@ -49,11 +49,7 @@ class PlannedDataset:
         if self.kind == "own":
             return [str(path) for path in find_files(Path(self.raw_folder)).all()]
         upstream = self.kind == "paper" and self.config.data_source == "upstream"
-        names = (
-            expected_files(self.name, upstream)
-            if self.kind == "paper"
-            else ("edge_list.txt", "subgraphs.pth")
-        )
+        names = expected_files(self.name, upstream) if self.kind == "paper" else ("edge_list.txt", "subgraphs.pth")
         return [f"{self.raw_folder}/{name}" for name in names]
 
     @cached_property
@@ -111,8 +107,6 @@ def selected_datasets(config: Config, known: dict[str, PlannedDataset]) -> dict[
                 item if name in known or name in selected else name, DatasetEntry(path=item), config
             )
         else:
-            raise InputError(
-                f"Config: datasets: {item!r} is no known dataset and no folder. {suggestion(item, known)}"
-            )
+            raise InputError(f"Config: datasets: {item!r} is no known dataset and no folder. {suggestion(item, known)}")
         selected[dataset.name] = dataset
     return selected

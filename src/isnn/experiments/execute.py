@@ -79,9 +79,7 @@ def run_stage(stage: str, runs: Sequence[Run], output: Path) -> None:
 
 def _record_failure(run: Run, error: Exception) -> int:
     cause = explain(error)
-    log.error(
-        f"{run.spec.method}, seed {run.spec.seed}: {cause or 'unexpected failure'}", exc_info=cause is None
-    )
+    log.error(f"{run.spec.method}, seed {run.spec.seed}: {cause or 'unexpected failure'}", exc_info=cause is None)
     with suppress(OSError):  # the failure may be a full disk
         write_json(run.files.failure, {"error": cause or repr(error)})
     return run.spec.seed
@@ -93,12 +91,8 @@ def choose_values(keys: Sequence[str], candidates: Sequence[Sequence[Run]], outp
     for runs in candidates:
         scores = [read_arrays(run.files.outcome)[1]["selected_val_micro_f1"] for run in runs]
         mean = None if None in scores else sum(scores) / len(scores)
-        rows.append(
-            {"values": {key: runs[0].spec.params[key] for key in keys}, "scores": scores, "mean": mean}
-        )
+        rows.append({"values": {key: runs[0].spec.params[key] for key in keys}, "scores": scores, "mean": mean})
     whole = [row for row in rows if row["mean"] is not None]
     if not whole:
-        raise RunError(
-            f"Every point of the grid of {candidates[0][0].spec.method} diverged. Change the grid."
-        )
+        raise RunError(f"Every point of the grid of {candidates[0][0].spec.method} diverged. Change the grid.")
     write_json(output, {"chosen": max(whole, key=lambda row: row["mean"])["values"], "candidates": rows})

@@ -26,11 +26,7 @@ class PlannedMethod:
 
     @property
     def label(self) -> str:
-        own = (
-            table[self.name]
-            for table in (self.config.method_settings, registry.catalog())
-            if self.name in table
-        )
+        own = (table[self.name] for table in (self.config.method_settings, registry.catalog()) if self.name in table)
         return next((entry.label for entry in own if entry.label), self.name)
 
     @property
@@ -53,11 +49,7 @@ class PlannedMethod:
                     values[key] = value[dataset]
         where = f"Config: method_settings.{self.name}"
         params = self.implementation.params.parse({**values, **changes}, where).model_dump(mode="json")
-        return (
-            params
-            if "patience" in values or params["patience"]
-            else params | {"patience": self.config.patience}
-        )
+        return params if "patience" in values or params["patience"] else params | {"patience": self.config.patience}
 
     def tuning_owner(self, methods: Mapping[str, "PlannedMethod"]) -> tuple["PlannedMethod", set[str]] | None:
         """The method whose grid tunes this one, and the parameters that this one takes from it.
@@ -81,9 +73,7 @@ def known_methods(config: Config, datasets: Collection[str]) -> dict[str, Planne
     methods = {}
     for name in dict.fromkeys([*registry.catalog(), *config.method_settings]):
         try:
-            method = methods[name] = PlannedMethod(
-                name, *registry.lineage(name, config.method_settings), config
-            )
+            method = methods[name] = PlannedMethod(name, *registry.lineage(name, config.method_settings), config)
         except InputError as error:
             raise InputError(f"Config: method_settings: {error}") from None
         named = {"": ""}

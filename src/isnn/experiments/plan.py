@@ -51,9 +51,7 @@ class Plan:
             raise InputError("Config: methods: none of these methods is in any of the selected experiments.")
         # Tables share runs: a setting has one job, with as many seeds as any table asks of it.
         widest: dict[str, Job] = {}
-        for job in sorted(
-            (job for cells in wanted.values() for _, job in cells if job), key=lambda job: job.seeds
-        ):
+        for job in sorted((job for cells in wanted.values() for _, job in cells if job), key=lambda job: job.seeds):
             widest[replace(job, seeds=0).key] = job
         self.cells = {
             name: [
@@ -100,9 +98,7 @@ class Plan:
         }
 
     def _check_names(self) -> None:
-        lists: list[tuple[str, list[str] | None, Mapping[str, Any]]] = [
-            ("methods", self.config.methods, self.methods)
-        ]
+        lists: list[tuple[str, list[str] | None, Mapping[str, Any]]] = [("methods", self.config.methods, self.methods)]
         for name, experiment in self.config.experiment_settings.items():
             lists.append((f"experiment_settings.{name}.methods", experiment.methods, self.methods))
             lists.append((f"experiment_settings.{name}.datasets", experiment.datasets, self.known_datasets))
@@ -114,9 +110,7 @@ class Plan:
         """A table's columns. The paper's datasets keep theirs, as not run, in any report on the paper's data."""
         of_paper = [name for name, dataset in self.known_datasets.items() if dataset.kind == "paper"]
         kept = [*(of_paper if set(of_paper) & set(self.datasets) else ()), *self.datasets]
-        return list(
-            dict.fromkeys([*(name for name in listed or kept if name in kept), *self._run_datasets(listed)])
-        )
+        return list(dict.fromkeys([*(name for name in listed or kept if name in kept), *self._run_datasets(listed)]))
 
     def _run_datasets(self, listed: list[str] | None) -> list[str]:
         return [name for name in self.datasets if listed is None or name in listed] or list(self.datasets)[:1]
@@ -133,7 +127,7 @@ class Plan:
         ):
             job = None
             if (
-                name in (config.experiments or [name])
+                (not config.experiments or name in config.experiments)
                 and dataset in self._run_datasets(experiment.datasets)
                 and method in (config.methods or [method])
             ):
@@ -145,18 +139,12 @@ class Plan:
                 job = replace(job, params=params, timed=experiment.timed, shuffled=shuffled)
             yield Cell(dataset, method, gamma, shuffled), job
 
-    def _job(
-        self, dataset: PlannedDataset, method: PlannedMethod, changes: dict[str, Any], seeds: int
-    ) -> Job:
+    def _job(self, dataset: PlannedDataset, method: PlannedMethod, changes: dict[str, Any], seeds: int) -> Job:
         files = dataset.dataset_file, dataset.features_file
         params = method.params(dataset.name, changes)
-        return Job(
-            dataset.name, *files, method.name, method.source, method.code, params, self.config.epochs, seeds
-        )
+        return Job(dataset.name, *files, method.name, method.source, method.code, params, self.config.epochs, seeds)
 
-    def _tuned_job(
-        self, dataset: PlannedDataset, method: PlannedMethod, fixed: dict[str, Any], seeds: int
-    ) -> Job:
+    def _tuned_job(self, dataset: PlannedDataset, method: PlannedMethod, fixed: dict[str, Any], seeds: int) -> Job:
         job = self._job(dataset, method, fixed, seeds)
         owner, keys = method.tuning_owner(self.methods) or (method, set())
         if not keys - set(fixed):
@@ -165,6 +153,4 @@ class Plan:
         candidates = [self._job(dataset, owner, point, count) for point in points]
         name = f"{dataset.slug}/{slug(owner.name)}-{digest([one.key for one in candidates])[:10]}"
         self.tunings[name] = Tuning(dataset.name, owner.name, list(points[0]), count, candidates)
-        return replace(
-            job, tuning_file=f"results/tuning/{name}.json", tuned_keys=tuple(sorted(keys - set(fixed)))
-        )
+        return replace(job, tuning_file=f"results/tuning/{name}.json", tuned_keys=tuple(sorted(keys - set(fixed))))

@@ -38,16 +38,12 @@ def describe_progress(plan: Plan) -> str:
     )
     total = sum(counts.values(), Counter())
     lines = [f"{'dataset':20} {'method':26} {'done':>5} {'left':>5}"]
-    lines += [
-        f"{group[0]:20} {group[1]:26} {one['done']:5} {one['left']:5}"
-        for group, one in sorted(counts.items())
-    ]
+    lines += [f"{group[0]:20} {group[1]:26} {one['done']:5} {one['left']:5}" for group, one in sorted(counts.items())]
     lines.append(
-        f"Runs done: {total['done']} ({total['diverged']} diverged). Runs left: {total['left']} ({total['failed']} failed)."
+        f"Runs done: {total['done']} ({total['diverged']} diverged). "
+        f"Runs left: {total['left']} ({total['failed']} failed)."
     )
     basis = "the runs that have finished" if ratios else "graph sizes, for one CPU thread and no early stop"
     amount = f"{time_left / 3600:.1f} hours" if time_left > 5400 else f"{time_left / 60:.1f} minutes"
-    lines.append(
-        f"Estimated time left: {amount}, divided by the number of jobs that run at once. Based on {basis}."
-    )
+    lines.append(f"Estimated time left: {amount}, divided by the number of jobs that run at once. Based on {basis}.")
     return "\n".join(lines)

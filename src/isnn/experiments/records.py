@@ -37,9 +37,7 @@ def write_records(job: Job) -> None:
         if record["status"] in ("failed", "missing"):
             # Without this file, the next call trains what is lost.
             Path(job.trained_file).unlink(missing_ok=True)
-            raise RunError(
-                f"The result in {run.folder} is damaged or gone. Run the same command again to redo it."
-            )
+            raise RunError(f"The result in {run.folder} is damaged or gone. Run the same command again to redo it.")
     write_json(Path(job.records_file), {"runs": records})
 
 

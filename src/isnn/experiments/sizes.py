@@ -37,6 +37,4 @@ def epoch_seconds(dataset: PlannedDataset) -> float:
 
 def runtime_minutes(dataset: PlannedDataset, epochs: float, attempt: int) -> int:
     """Twice the time of so many ISNN epochs, and ten minutes to start."""
-    return min(
-        math.ceil(2 ** (attempt - 1) * (10 + 2 * epochs * epoch_seconds(dataset) / 60)), _LONGEST_MINUTES
-    )
+    return min(math.ceil(2 ** (attempt - 1) * (10 + 2 * epochs * epoch_seconds(dataset) / 60)), _LONGEST_MINUTES)

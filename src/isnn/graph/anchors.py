@@ -62,9 +62,7 @@ def shared_anchors(adjacency: csr_array, settings: AnchorSettings, rng: np.rando
     for place in np.ndindex(shape):
         everywhere = np.ones(n, bool)
         nodes = np.unique(
-            triangular_walk(
-                adjacency, int(rng.integers(n)), settings.patch_length, settings.beta, everywhere, rng
-            )
+            triangular_walk(adjacency, int(rng.integers(n)), settings.patch_length, settings.beta, everywhere, rng)
         )
         patches[place][: len(nodes)] = nodes
         inside = np.isin(np.arange(n), nodes)
@@ -73,13 +71,9 @@ def shared_anchors(adjacency: csr_array, settings: AnchorSettings, rng: np.rando
         beyond = ~inside | np.isin(np.arange(n), rim)
         for half, starts, allowed in (("internal", nodes, inside), ("border", rim, beyond)):
             for row in walks[half][place] if len(starts) else ():
-                walk = triangular_walk(
-                    adjacency, rng.choice(starts), settings.walk_length, settings.beta, allowed, rng
-                )
+                walk = triangular_walk(adjacency, rng.choice(starts), settings.walk_length, settings.beta, allowed, rng)
                 row[: len(walk)] = walk
-    return (
-        arrays | {"structure_patches": patches} | {f"structure_{half}_walks": walks[half] for half in HALVES}
-    )
+    return arrays | {"structure_patches": patches} | {f"structure_{half}_walks": walks[half] for half in HALVES}
 
 
 def subgraph_similarities(
@@ -129,9 +123,7 @@ def _fill_from_distances(
                 anchors["position_border"] = shared["position_border_anchors"]
             if "neighborhood" in settings.channels:
                 near = np.flatnonzero(hops <= min(settings.border_hops, limit))
-                for half, candidates in zip(
-                    HALVES, (near[hops[near] == 0], near[hops[near] > 0]), strict=True
-                ):
+                for half, candidates in zip(HALVES, (near[hops[near] == 0], near[hops[near] > 0]), strict=True):
                     if len(candidates):
                         drawn = anchors[f"neighborhood_{half}"] = arrays[f"neighborhood_{half}_anchors"][part]
                         drawn[:] = generators[owner].choice(candidates, drawn.shape)

@@ -31,16 +31,12 @@ def hop_blocks(
             active = np.flatnonzero(frontier)
             if not len(active):
                 break
-            bits = np.unpackbits(
-                frontier[active, None].view(np.uint8), axis=1, count=lanes, bitorder="little"
-            )
+            bits = np.unpackbits(frontier[active, None].view(np.uint8), axis=1, count=lanes, bitorder="little")
             hops[active] -= bits * np.uint8(UNREACHED - level)
             if level == limit:
                 break
             unseen &= ~frontier
-            frontier = (
-                _spread(adjacency, counts, frontier, active, np.flatnonzero(unseen * (counts > 0))) & unseen
-            )
+            frontier = _spread(adjacency, counts, frontier, active, np.flatnonzero(unseen * (counts > 0))) & unseen
         yield slice(start, start + lanes), hops
 
 

@@ -41,7 +41,5 @@ def dtw_similarity(first: Sequence[np.ndarray], second: Sequence[np.ndarray]) ->
     rows = [distinct.setdefault(tuple(sequence.tolist()), len(distinct)) for sequence in first]
     series = [np.log1p(np.asarray(sequence, np.float64)) for sequence in (*distinct, *second)]
     block = ((0, len(distinct)), (len(distinct), len(series)))
-    distances = dtw.distance_matrix_fast(
-        series, block=block, compact=True, parallel=False, inner_dist="euclidean"
-    )
+    distances = dtw.distance_matrix_fast(series, block=block, compact=True, parallel=False, inner_dist="euclidean")
     return (1 / (1 + np.asarray(distances, np.float32))).reshape(len(distinct), len(second))[rows]

@@ -42,8 +42,7 @@ def most_distant_pairs(embeddings: np.ndarray, count: int) -> np.ndarray:
     unit = unit_rows(embeddings)
     index = np.arange(len(unit))
     blocks = (
-        np.where(index[rows, None] < index, -unit[rows] @ unit.T, -np.inf)
-        for rows in row_blocks(len(unit), len(unit))
+        np.where(index[rows, None] < index, -unit[rows] @ unit.T, -np.inf) for rows in row_blocks(len(unit), len(unit))
     )
     return largest_entries(blocks, count)[0]
 

@@ -4,9 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 
-def random_walks(
-    adjacency: csr_array, starts: np.ndarray, steps: int, rng: np.random.Generator
-) -> np.ndarray:
+def random_walks(adjacency: csr_array, starts: np.ndarray, steps: int, rng: np.random.Generator) -> np.ndarray:
     """The nodes visited after each start (starts × steps). A node with no neighbour stays where it is."""
     visited = np.empty((len(starts), steps), np.int32)
     current = np.array(starts)

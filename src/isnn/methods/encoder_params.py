@@ -9,6 +9,8 @@ from isnn.settings import Fraction, MethodParams, OpenFraction
 class EncoderParams(MethodParams):
     lr: PositiveFloat = 0.0005
     weight_decay: NonNegativeFloat = 0.0
+    # The input is normalised, so this only sets how fast the features are fine-tuned.
+    feature_scale: PositiveFloat | None = 0.03
     max_epochs: PositiveInt | None = 300
     layers: PositiveInt = 2
     aggregation: Aggregation = "mean"

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from pydantic import PositiveFloat
+
 from isnn.graph.matrices import Pooling
 from isnn.problem import Problem
 from isnn.settings import MethodParams
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
 
 
 class Params(MethodParams):
+    feature_scale: PositiveFloat | None = 0.03
     pooling: Pooling = "sum"
 
 

@@ -48,9 +48,7 @@ def build(problem: Problem, params: Params) -> "Learner":
     return Isnn(problem, params)
 
 
-def supernode_edges(
-    problem: Problem, params: Params, embeddings: np.ndarray, rng: np.random.Generator
-) -> csr_array:
+def supernode_edges(problem: Problem, params: Params, embeddings: np.ndarray, rng: np.random.Generator) -> csr_array:
     kind, size = params.supernode_edges, len(embeddings)
     rules: dict[str, PairRule] = {
         "distant": lambda group: most_distant_pairs(group, params.pairs_per_class),
@@ -62,7 +60,5 @@ def supernode_edges(
     # As many edges as "distant" makes on multi-class data, so that the variants differ in kind and not in size.
     count = params.pairs_per_class * problem.class_count + len(problem.held_out_rows())
     if kind in _SIMILARITIES:
-        return label_free.strongest_edges(
-            _SIMILARITIES[kind](problem.adjacency, problem.members), size, count
-        )
+        return label_free.strongest_edges(_SIMILARITIES[kind](problem.adjacency, problem.members), size, count)
     return label_free.random_edges(size, count if kind == "random" else 0, rng)

@@ -93,9 +93,7 @@ def load(source: str) -> Implementation:
         spec.loader.exec_module(module)
     params = getattr(module, "Params", MethodParams)
     if not hasattr(module, "build") or not (isinstance(params, type) and issubclass(params, MethodParams)):
-        raise InputError(
-            f"{source} must define build(problem, params), and any Params must extend MethodParams."
-        )
+        raise InputError(f"{source} must define build(problem, params), and any Params must extend MethodParams.")
     hooks = ("precompute", "supernode_edges", "supernode_edges_from_held_out_labels")
     return Implementation(
         Path(str(module.__file__)), params, module.build, *(getattr(module, hook, None) for hook in hooks)

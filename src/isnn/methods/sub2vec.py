@@ -33,17 +33,13 @@ def documents(
 ) -> dict[str, np.ndarray]:
     """For each kind of word, one row of words a subgraph: node numbers, or bins of degree ÷ size."""
     inside = induced_graphs(without_self_loops(adjacency), members)
-    starts = rng.integers(
-        members.indptr[:-1, None], members.indptr[1:, None], (members.shape[0], params.walks)
-    )
+    starts = rng.integers(members.indptr[:-1, None], members.indptr[1:, None], (members.shape[0], params.walks))
     visited = random_walks(inside, starts.ravel(), params.walk_length, rng).reshape(members.shape[0], -1)
     bins = np.searchsorted(DEGREE_BIN_ENDS, row_counts(inside) / row_counts(members)[entry_rows(members)])
     return {"neighborhood": members.indices[visited], "structure": bins[visited]}
 
 
-def precompute(
-    problem: Problem, params: Params, rng: np.random.Generator, epochs: int
-) -> dict[str, np.ndarray]:
+def precompute(problem: Problem, params: Params, rng: np.random.Generator, epochs: int) -> dict[str, np.ndarray]:
     from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
     words = documents(problem.adjacency, problem.members, params, rng)

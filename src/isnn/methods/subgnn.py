@@ -26,9 +26,7 @@ class Params(AnchorSettings, MethodParams):
     second_width: PositiveInt = 64
 
 
-def precompute(
-    problem: Problem, params: Params, rng: np.random.Generator, epochs: int
-) -> dict[str, np.ndarray]:
+def precompute(problem: Problem, params: Params, rng: np.random.Generator, epochs: int) -> dict[str, np.ndarray]:
     shared = shared_anchors(problem.adjacency, params, rng)
     return shared | subgraph_similarities(problem.adjacency, problem.members, shared, params)
 

@@ -1,14 +1,18 @@
 """Algorithm 1, for any operator: one step in (x, Z) on F(x, Z) + γ (g(x, Z) − g(x, Ẑ))."""
 
+from collections.abc import Callable, Sequence
+from typing import Self
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from isnn.methods.bilevel_params import BilevelParams
-from isnn.nn.bilevel import Bilevel
+from isnn.nn.bilevel import Bilevel, set_gradients_together
 from isnn.nn.learner import PooledLearner
 from isnn.nn.operators import Operator
 from isnn.nn.sparse import SparseMatrix
+from isnn.nn.wide_product import WideProduct
 from isnn.problem import Problem
 
 
@@ -40,6 +44,18 @@ class BilevelLearner(PooledLearner):
 
     def train_epoch(self) -> tuple[Tensor, ...]:
         return self.finish_epoch(self.lower.set_gradients())
+
+    def joint_epoch(self, learners: Sequence[Self]) -> Callable[[], list[tuple[Tensor, ...]]]:
+        if len(learners) == 1:
+            return super().joint_epoch(learners)
+        lowers = [learner.lower for learner in learners]
+        products = WideProduct([lower.graph for lower in lowers]).to(self.targets)
+
+        def epoch() -> list[tuple[Tensor, ...]]:
+            residuals = set_gradients_together(lowers, products)
+            return [learner.finish_epoch(residual) for learner, residual in zip(learners, residuals, strict=True)]
+
+        return epoch
 
     def finish_epoch(self, residual: Tensor) -> tuple[Tensor, ...]:
         """Add the gradient of F to the penalty's, and take the projected step."""

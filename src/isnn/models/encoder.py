@@ -68,17 +68,11 @@ class Encoder(nn.Module):
 
     def __init__(self, problem: Problem, params: EncoderParams, label_ratio: float | None = None) -> None:
         super().__init__()
-        self.graph = SparseMatrix(
-            normalised(problem.adjacency, params.aggregation), params.aggregation == "gcn"
-        )
+        self.graph = SparseMatrix(normalised(problem.adjacency, params.aggregation), params.aggregation == "gcn")
         self.features = nn.Parameter(torch.tensor(problem.features))
         self.layers = nn.ModuleList()
         for index, inputs in enumerate([problem.features.shape[1]] + [params.width] * (params.layers - 1)):
-            maps = (
-                Maps(inputs, params.width)
-                if label_ratio is None
-                else MixedMaps(inputs, params.width, label_ratio)
-            )
+            maps = Maps(inputs, params.width) if label_ratio is None else MixedMaps(inputs, params.width, label_ratio)
             self.layers.append(Layer(maps, inputs, params, first=index == 0))
         self.output_norms = nn.ModuleList(GraphNorm(params.width) for _ in self.layers)
 

@@ -39,9 +39,7 @@ class Plain(PooledLearner):
     def __init__(self, problem: Problem, params: SolverParams, parts: Parts) -> None:
         super().__init__(problem, params, params.pooling)
         operator, graph, inputs = parts
-        self.equilibrium = Equilibrium(
-            operator, graph, torch.tensor(inputs), params.tolerance, params.max_steps
-        )
+        self.equilibrium = Equilibrium(operator, graph, torch.tensor(inputs), params.tolerance, params.max_steps)
         self.equilibrium.settle()
 
     def embed_nodes(self) -> Tensor:

@@ -24,9 +24,7 @@ if TYPE_CHECKING:
 class Isnn(BilevelLearner):
     def __init__(self, problem: Problem, params: "Params") -> None:
         m, n = problem.members.shape
-        links = hybrid_adjacency(
-            problem.adjacency, problem.members, problem.supernode_edges, params.membership_edges
-        )
+        links = hybrid_adjacency(problem.adjacency, problem.members, problem.supernode_edges, params.membership_edges)
         graph = normalised(links)
         operator = LinearOperator(
             problem.features.shape[1],
@@ -36,9 +34,7 @@ class Isnn(BilevelLearner):
             lazy_norm=params.lazy_norm,
         )
         inputs = graph @ hybrid_features(problem.features, problem.members)
-        super().__init__(
-            problem, params, operator, SparseMatrix(graph, params.membership_edges == "both"), inputs
-        )
+        super().__init__(problem, params, operator, SparseMatrix(graph, params.membership_edges == "both"), inputs)
         self.params, self.degrees = params, degrees(links)
         pooled = hstack([pooling_matrix(problem.members, params.pooling), csr_array((m, m))], format="csr")
         self.pool = SplitMatrices(problem, pooled, eye_array(m, n + m, k=n, format="csr"))

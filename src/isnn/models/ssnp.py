@@ -69,6 +69,4 @@ class Ssnp(Learner):
 
     def _walk(self, starts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         repeated = np.repeat(starts, self.params.walks)
-        return random_walks(self.problem.adjacency, repeated, self.params.walk_length, rng).reshape(
-            len(starts), -1
-        )
+        return random_walks(self.problem.adjacency, repeated, self.params.walk_length, rng).reshape(len(starts), -1)

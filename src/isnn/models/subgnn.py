@@ -24,9 +24,7 @@ class WalkEncoder(nn.Module):
 
     def __init__(self, width: int, layers: int, dropout: float) -> None:
         super().__init__()
-        self.lstm = nn.LSTM(
-            width, width, layers, batch_first=True, dropout=dropout * (layers > 1), bidirectional=True
-        )
+        self.lstm = nn.LSTM(width, width, layers, batch_first=True, dropout=dropout * (layers > 1), bidirectional=True)
         self.output = nn.Linear(2 * width, width)
 
     def forward(self, walks: Tensor) -> Tensor:
@@ -48,9 +46,7 @@ class Batch:
 
     def members(self) -> csr_array:
         starts, nodes = self.arrays["component_starts"], self.arrays["component_nodes"]
-        return csr_array((np.ones(len(nodes), np.float32), nodes, starts), (len(starts) - 1, self.nodes))[
-            self.parts
-        ]
+        return csr_array((np.ones(len(nodes), np.float32), nodes, starts), (len(starts) - 1, self.nodes))[self.parts]
 
     def neighborhood_messages(self, half: str) -> csr_array:
         """One row for each component and layer, that sums its anchors by similarity."""
@@ -77,9 +73,7 @@ class SubGnn(Learner):
                 self.readouts[f"{channel}_{half}{layer}"] = nn.Linear(size, 1)
                 outputs += params.anchor_count(channel, half)
         if "structure" in params.channels:
-            self.constant(
-                "walks", np.stack([problem.precomputed[f"structure_{half}_walks"] for half in HALVES])
-            )
+            self.constant("walks", np.stack([problem.precomputed[f"structure_{half}_walks"] for half in HALVES]))
             self.walk_encoder = WalkEncoder(size, params.lstm_layers, params.lstm_dropout)
         widths = [outputs, params.width, params.second_width, problem.class_count]
         self.head = MLP(widths, dropout=params.dropout, norm=None)
@@ -104,17 +98,13 @@ class SubGnn(Learner):
 
     def _embed_all(self, arrays: Mapping[str, np.ndarray], rows: np.ndarray) -> Tensor:
         patches, size = self._patches(), self.params.batch_size
-        return torch.cat(
-            [self._embed(arrays, rows[at : at + size], patches) for at in range(0, len(rows), size)]
-        )
+        return torch.cat([self._embed(arrays, rows[at : at + size], patches) for at in range(0, len(rows), size)])
 
     def _patches(self) -> Tensor | None:
         """half × layer × patch × features."""
         if "structure" not in self.params.channels:
             return None
-        return self.walk_encoder(
-            self._lookup(self.walks.clamp(min=0)) * (self.walks != NO_NODE).unsqueeze(-1)
-        )
+        return self.walk_encoder(self._lookup(self.walks.clamp(min=0)) * (self.walks != NO_NODE).unsqueeze(-1))
 
     def _lookup(self, nodes: Tensor) -> Tensor:
         return self.features.index_select(0, nodes.ravel()).unflatten(0, nodes.shape)

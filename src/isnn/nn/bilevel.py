@@ -1,6 +1,7 @@
 """The lower level of Algorithm 1: the proxy, and the gradient of the penalty γ (g(x, Z) − g(x, Ẑ))."""
 
-from typing import Literal
+from collections.abc import Generator, Sequence
+from typing import Literal, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -9,9 +10,15 @@ from isnn.nn.operators import Operator
 from isnn.nn.sparse import SparseMatrix
 
 
-def _masked(values: Tensor, rectified: Tensor) -> Tensor:
-    """`values` where `rectified` is positive, and 0 elsewhere: the backward pass of a ReLU."""
-    return torch.ops.aten.threshold_backward(values, rectified, 0)
+class Products(Protocol):
+    """Multiplies one matrix for each run by that run's A, or by its transpose."""
+
+    def __call__(self, transposed: bool, matrices: Sequence[Tensor]) -> Sequence[Tensor]: ...
+
+
+def _mask_(values: Tensor, rectified: Tensor) -> Tensor:
+    """Zero `values` where `rectified` is not positive: the backward pass of a ReLU, in place."""
+    return torch.ops.aten.threshold_backward.grad_input(values, rectified, 0, grad_input=values)
 
 
 class Bilevel(nn.Module):
@@ -47,34 +54,63 @@ class Bilevel(nn.Module):
 
     def set_gradients(self) -> Tensor:
         """Set the penalty's gradient on Z and on the operator's weights. Return ‖Z − f(Z)‖_F."""
-        operator, coupling = self.operator, self.operator.coupling()
+
+        def products(transposed: bool, matrices: Sequence[Tensor]) -> list[Tensor]:
+            return [(self.graph.transpose_times if transposed else self.graph.times)(matrices[0])]
+
+        return set_gradients_together([self], products)[0]
+
+    def gradient_steps(self) -> Generator[tuple[bool, Tensor], Tensor, Tensor]:
+        """Yields each sparse product that it needs, and is sent the result, so that runs can share one."""
+        operator, tracked_coupling = self.operator, self.operator.coupling()
+        z, coupling = self.z.detach(), tracked_coupling.detach()
         with torch.no_grad():
             injection = operator.injection(self.inputs)
-            spread = self.graph.times(self.z)
+        spread = yield False, z
+        mapped = operator.output(spread, coupling, injection)
+        residual = z - mapped
+        active = _mask_(residual.clone(), mapped) if operator.rectifies_output else residual
+        size = torch.dot(residual.ravel(), residual.ravel()).sqrt()
+        to_coupling = spread.T @ active
+        proxy = operator.output(self.scratch_spread_proxy, coupling, injection) if self.carries else mapped
+        # Each array is dropped once it has served, so that the next one reuses memory that is still in cache.
+        del spread, mapped
+
+        for _ in range(self.inner_steps - 1):
+            proxy = operator.output((yield False, proxy), coupling, injection)
+        spread = yield False, proxy
+        if self.carries:
+            self.scratch_spread_proxy.copy_(spread)
+        if operator.rectifies_output:
             mapped = operator.output(spread, coupling, injection)
-            proxy = (
-                operator.output(self.scratch_spread_proxy, coupling, injection) if self.carries else mapped
-            )
-            for _ in range(self.inner_steps - 1):
-                proxy = operator.output(self.graph.times(proxy), coupling, injection)
-            spread_proxy = self.graph.times(proxy)
-            mapped_proxy = operator.output(spread_proxy, coupling, injection)
-            if self.carries:
-                self.scratch_spread_proxy.copy_(spread_proxy)
+            active_proxy = _mask_(proxy.sub_(mapped), mapped)
+        else:
+            active_proxy = proxy.sub_(injection).addmm_(spread, coupling, alpha=-1)
+        tracked_coupling.backward(self.gamma * (spread.T @ active_proxy - to_coupling))
 
-            residual = self.z - mapped
-            active, active_proxy = residual, proxy.sub_(mapped_proxy)
-            if operator.rectifies_output:
-                active, active_proxy = _masked(active, mapped), _masked(active_proxy, mapped_proxy)
+        to_injection = active_proxy.sub_(active)
+        if operator.rectifies_injection:
+            _mask_(to_injection, injection)
+        operator.theta.grad = self.gamma * (self.inputs.T @ to_injection)
+        if operator.bias.requires_grad:
+            operator.bias.grad = self.gamma * to_injection.sum(0)
+        del spread, injection
 
-            to_coupling = self.gamma * (spread_proxy.T @ active_proxy - spread.T @ active)
-            to_injection = active_proxy.sub_(active)
-            if operator.rectifies_injection:
-                to_injection = _masked(to_injection, injection)
-            operator.theta.grad = self.gamma * (self.inputs.T @ to_injection)
-            if operator.bias.requires_grad:
-                operator.bias.grad = self.gamma * to_injection.sum(0)
-            to_z = self.graph.transpose_times(active @ (-self.gamma * coupling.T))
-            self.z.grad = to_z.add_(residual, alpha=self.gamma)
-        coupling.backward(to_coupling)
-        return torch.dot(residual.ravel(), residual.ravel()).sqrt()
+        to_z = yield True, torch.mm(active, -self.gamma * coupling.T, out=to_injection)
+        self.z.grad = to_z.add_(residual, alpha=self.gamma)
+        return size
+
+
+def set_gradients_together(lowers: Sequence[Bilevel], products: Products) -> list[Tensor]:
+    """Take runs of one setting through `gradient_steps` side by side. Return each one's residual."""
+    steps = [lower.gradient_steps() for lower in lowers]
+    requests, residuals = [next(step) for step in steps], []
+    while requests:
+        results = list(products(requests[0][0], [matrix for _, matrix in requests]))
+        requests = []
+        for step in steps:
+            try:
+                requests.append(step.send(results.pop(0)))
+            except StopIteration as finished:
+                residuals.append(finished.value)
+    return residuals

@@ -89,9 +89,7 @@ class Equilibrium(nn.Module):
     def settle(self) -> None:
         """Bring `state` to the fixed point of the present weights."""
         coupling, injection = self.operator.coupling(), self.operator.injection(self.inputs)
-        self._solve(
-            lambda z: self.operator.output(self.graph.times(z), coupling, injection), self.state, coupling
-        )
+        self._solve(lambda z: self.operator.output(self.graph.times(z), coupling, injection), self.state, coupling)
 
     def backward(self, gradient: Tensor) -> None:
         """Give the weights their gradient, from that of the settled state: solve u = σ′ (gradient + Aᵀ u Hᵀ)."""

@@ -7,9 +7,7 @@ from torch import Tensor, nn
 
 
 def classifier(inputs: int, width: int, classes: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(inputs, width), nn.BatchNorm1d(width), nn.ReLU(), nn.Linear(width, classes)
-    )
+    return nn.Sequential(nn.Linear(inputs, width), nn.BatchNorm1d(width), nn.ReLU(), nn.Linear(width, classes))
 
 
 def glorot(rows: int, columns: int) -> nn.Parameter:

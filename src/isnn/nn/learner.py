@@ -1,5 +1,8 @@
 """What the training loop needs from a method's network."""
 
+from collections.abc import Callable, Sequence
+from typing import Self
+
 import numpy as np
 import torch
 from scipy.sparse import csr_array, vstack
@@ -29,7 +32,8 @@ class Learner(nn.Module):
     diagnostics: tuple[str, ...] = ()
     """Names for the values that `train_epoch` returns after the loss. They are recorded for each epoch."""
     capturable = False
-    """Whether each epoch launches the same kernels, with no work on the host, as a CUDA graph needs."""
+    """Whether each epoch launches the same kernels and draws no random number. Such a method may be captured
+    as a CUDA graph, and several of its seeds may be trained side by side."""
 
     def __init__(self, problem: Problem, params: MethodParams) -> None:
         super().__init__()
@@ -51,6 +55,10 @@ class Learner(nn.Module):
     def train_epoch(self) -> tuple[Tensor, ...]:
         """By default, one full-batch step."""
         return (self.step(self.embed("train"), self.targets),)
+
+    def joint_epoch(self, learners: Sequence[Self]) -> Callable[[], list[tuple[Tensor, ...]]]:
+        """A function that trains each of some seeds, this one among them, for one epoch."""
+        return lambda: [learner.train_epoch() for learner in learners]
 
     def step(self, embeddings: Tensor, targets: Tensor) -> Tensor:
         """One step on the loss of these training subgraphs, which is returned."""
@@ -89,8 +97,7 @@ class SplitMatrices(nn.Module):
     def __init__(self, problem: Problem, *matrices: csr_array) -> None:
         super().__init__()
         self.matrices = nn.ModuleList(
-            SparseMatrix(vstack([matrix[problem.rows(split)] for matrix in matrices], format="csr"))
-            for split in SPLITS
+            SparseMatrix(vstack([matrix[problem.rows(split)] for matrix in matrices], format="csr")) for split in SPLITS
         )
 
     def forward(self, split: str, dense: Tensor) -> Tensor:

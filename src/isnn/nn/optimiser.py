@@ -30,9 +30,7 @@ class Adam(nn.Module):
     def step(self) -> None:
         """Apply the gradients, and clear them."""
         used = {index: weight.grad for index, weight in enumerate(self.weights) if weight.grad is not None}
-        mean, square, steps = (
-            [getattr(self, f"{name}{i}") for i in used] for name in ("mean", "square", "steps")
-        )
+        mean, square, steps = ([getattr(self, f"{name}{i}") for i in used] for name in ("mean", "square", "steps"))
         adam(
             [self.weights[index] for index in used],
             [gradient.contiguous() for gradient in used.values()],

@@ -33,6 +33,11 @@ class _Rows(nn.Module):
         dense = dense.detach().contiguous()
         return self.gather_product(dense) if dense.is_cpu else self.csr_product(dense)
 
+    def to_scipy(self) -> csr_array:
+        return csr_array(
+            tuple(part.numpy(force=True) for part in (self.values, self.columns, self.offsets)), self.shape
+        )
+
     def gather_product(self, dense: Tensor) -> Tensor:
         """On the CPU, the embedding kernel is several times as fast as torch's own CSR product."""
         if self.bands is None:
@@ -46,10 +51,7 @@ class _Rows(nn.Module):
                 per_sample_weights=self.values,
                 include_last_offset=True,
             )
-        parts = (
-            band.to(dense.dtype)(rows)
-            for band, rows in zip(self.bands, dense.split(BAND_COLUMNS), strict=True)
-        )
+        parts = (band.to(dense.dtype)(rows) for band, rows in zip(self.bands, dense.split(BAND_COLUMNS), strict=True))
         return reduce(Tensor.add_, parts)
 
     def _cut_into_bands(self) -> list["_Rows"]:
@@ -58,7 +60,7 @@ class _Rows(nn.Module):
         starts = range(0, columns, BAND_COLUMNS)
         if len(starts) < 2 or entries < max(FEWEST_BANDED_ENTRIES, 8 * rows * len(starts)):
             return []
-        matrix = csr_array((self.values.numpy(), self.columns.numpy(), self.offsets.numpy()), self.shape)
+        matrix = self.to_scipy()
         return [_Rows(matrix[:, start : start + BAND_COLUMNS]) for start in starts]
 
     def csr_product(self, dense: Tensor) -> Tensor:

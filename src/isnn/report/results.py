@@ -44,9 +44,7 @@ class Result:
         if self.mean is None or self.sd is None:
             return None
         half = float(stdtrit(len(self.values) - 1, 0.975)) * self.sd / len(self.values) ** 0.5
-        return max(self.mean - half, 0.0), self.mean + half if self.metric == "seconds" else min(
-            self.mean + half, 1.0
-        )
+        return max(self.mean - half, 0.0), self.mean + half if self.metric == "seconds" else min(self.mean + half, 1.0)
 
     @property
     def status(self) -> str:
@@ -77,19 +75,13 @@ def cell_records(bundle: Bundle, cell: dict[str, Any]) -> list[dict[str, Any]]:
 
 def results_of(bundle: Bundle, name: str) -> list[Result]:
     experiment = bundle["experiments"][name]
-    return [
-        _result(bundle, name, cell, metric)
-        for cell in experiment["cells"]
-        for metric in experiment["metrics"]
-    ]
+    return [_result(bundle, name, cell, metric) for cell in experiment["cells"] for metric in experiment["metrics"]]
 
 
 def _result(bundle: Bundle, name: str, cell: dict[str, Any], metric: str) -> Result:
     records = cell_records(bundle, cell)
     whole = [record for record in records if record["status"] == "ok"]
-    values = [
-        record["seconds"] if metric == "seconds" else record["metrics"]["test"][metric] for record in whole
-    ]
+    values = [record["seconds"] if metric == "seconds" else record["metrics"]["test"][metric] for record in whole]
     lost = Counter(record["status"] for record in records if record["status"] != "ok")
     lost += Counter(undefined=values.count(None))
     # The audit stands beside the paper's headline figures.
@@ -106,9 +98,7 @@ def _result(bundle: Bundle, name: str, cell: dict[str, Any], metric: str) -> Res
         values=tuple(value for value in values if value is not None),
         expected=cell["seeds"],
         lost=dict(lost),
-        solver_misses=sum(
-            bool(record["diagnostics"].get("solver_misses", {}).get("max")) for record in whole
-        ),
+        solver_misses=sum(bool(record["diagnostics"].get("solver_misses", {}).get("max")) for record in whole),
         uses_held_out_labels=bundle["methods"][cell["method"]]["uses_held_out_labels"],
         published=published[0],
         published_plus_minus=published[1],

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isnn.report.results import Bundle, Result, cell_records, results_of
 from isnn.report.table import Entry, Table
 
 METRICS = {"micro_f1": "Micro-F1", "auroc": "AUROC", "seconds": "Seconds"}
 LEAK_MARK = "†"
-LEAK_NOTE = (
-    f"{LEAK_MARK} Builds its graph from validation and test labels. For the audit only, and never ranked."
-)
+LEAK_NOTE = f"{LEAK_MARK} Builds its graph from validation and test labels. For the audit only, and never ranked."
 GENERATED_NOTE = "Generated data: these figures say nothing about real data."
 _SCORES = "Test scores: the mean ± the sample standard deviation over seeds."
 _RESULT_COLUMNS = (
@@ -86,17 +84,13 @@ def dataset_table(bundle: Bundle) -> Table:
     rows, csv_rows = [], []
     for name, dataset in bundle["datasets"].items():
         summary = dataset.get("summary")
-        ours = (
-            [len(summary[key]) if key == "classes" else summary[key] for key in keys]
-            if summary
-            else [None] * 4
-        )
+        ours = [len(summary[key]) if key == "classes" else summary[key] for key in keys] if summary else [None] * 4
         published = _PUBLISHED_SIZES[name] if dataset["kind"] == "paper" else (None,) * 4
         splits = [summary["splits"][split] if summary else None for split in ("train", "val", "test")]
         entries = [
             Entry(
                 "not run" if value is None else f"{value:,}",
-                published=paper and f"{paper:,}",
+                published=f"{paper:,}" if paper else None,
                 absent=value is None,
             )
             for value, paper in zip(ours, published, strict=True)
@@ -138,9 +132,7 @@ def result_table(bundle: Bundle, name: str) -> Table:
 
     down, across = (contest, contender) if layout.methods_across else (contender, contest)
     entries = {
-        (down(result), across(result)): _entry(
-            result, _rank(result, results, contest) if layout.ranked else None
-        )
+        (down(result), across(result)): _entry(result, _rank(result, results, contest) if layout.ranked else None)
         for result in results
     }
     rows, columns = (list(dict.fromkeys(map(axis, results))) for axis in (down, across))
@@ -167,11 +159,7 @@ def _rank(result: Result, results: Sequence[Result], contest: Callable[[Result],
     def shown(one: Result) -> float:
         return float(_format(one.mean, one.metric)) * (-1 if one.metric == "seconds" else 1)
 
-    rivals = [
-        one
-        for one in results
-        if contest(one) == contest(result) and one.values and not one.uses_held_out_labels
-    ]
+    rivals = [one for one in results if contest(one) == contest(result) and one.values and not one.uses_held_out_labels]
     if result not in rivals or len(rivals) < 2:
         return None
     return 1 + len({shown(one) for one in rivals if shown(one) > shown(result)})
@@ -201,26 +189,19 @@ def _csv_row(result: Result) -> list[object]:
 
 
 def _data_notes(bundle: Bundle, datasets: Sequence[str]) -> list[str]:
-    return (
-        [GENERATED_NOTE] if any(bundle["datasets"][name]["kind"] == "generated" for name in datasets) else []
-    )
+    return [GENERATED_NOTE] if any(bundle["datasets"][name]["kind"] == "generated" for name in datasets) else []
 
 
 def _timing_notes(bundle: Bundle, name: str) -> list[str]:
     cells = bundle["experiments"][name]["cells"]
     origins = [
-        record["provenance"]
-        for cell in cells
-        for record in cell_records(bundle, cell)
-        if "provenance" in record
+        record["provenance"] for cell in cells for record in cell_records(bundle, cell) if "provenance" in record
     ]
     if not origins:
         return []
     peak = max(origin["peak_memory_bytes"] for origin in origins)
-    return [
-        f"Timed on {'; '.join(sorted(set(map(machine_name, origins))))}. Peak memory: {peak / 1e9:.2f} GB."
-    ]
+    return [f"Timed on {'; '.join(sorted(set(map(machine_name, origins))))}. Peak memory: {peak / 1e9:.2f} GB."]
 
 
-def machine_name(origin: dict) -> str:
+def machine_name(origin: dict[str, Any]) -> str:
     return f"{origin['hardware']['gpu'] or origin['hardware']['cpu']}, threads: {origin['threads']}"

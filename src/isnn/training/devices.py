@@ -23,9 +23,7 @@ def usable_cards(device: str) -> int:
         raise InputError(f"Unknown device {device!r}. Use auto, cpu, cuda or cuda:N.")
     cards = torch.cuda.device_count() if device != "cpu" else 0
     if device.startswith("cuda") and int(request[1] or 0) >= cards:
-        reason = (
-            f"{cards} CUDA devices are visible" if torch.version.cuda else "this build of torch has no CUDA"
-        )
+        reason = f"{cards} CUDA devices are visible" if torch.version.cuda else "this build of torch has no CUDA"
         raise InputError(f"The device {device!r} does not exist: {reason}. Use the device auto or cpu.")
     return cards
 

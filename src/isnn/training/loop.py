@@ -43,9 +43,7 @@ def run_epochs(trainees: Sequence[Trainee], until: int, stage: str) -> None:
     resources, epoch = first.run.resources, epoch_function(trainees)
     stride = CUDA_EPOCHS_PER_LOOK if first.device.type == "cuda" else 1
     seeds = ", ".join(str(trainee.run.spec.seed) for trainee in trainees)
-    bar = progress_bar(
-        until, f"{first.run.spec.method} {stage}, seed {seeds}", resources.progress, first.epochs_done
-    )
+    bar = progress_bar(until, f"{first.run.spec.method} {stage}, seed {seeds}", resources.progress, first.epochs_done)
     saved = time.monotonic()
     with bar, _deferred_signals() as told_to_stop:
         halted = all(trainee.selection.halted for trainee in trainees)

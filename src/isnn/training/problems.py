@@ -55,12 +55,8 @@ def build_supernode_edges(run: Run) -> None:
         edges = audit(problem, run.params, embeddings, run.dataset.labels)
     else:
         assert run.method.supernode_edges is not None
-        edges = run.method.supernode_edges(
-            problem, run.params, embeddings, np.random.default_rng(run.spec.seed)
-        )
-    write_arrays(
-        run.files.supernode_edges, sparse_arrays("edges", edges), {"seconds": time.perf_counter() - start}
-    )
+        edges = run.method.supernode_edges(problem, run.params, embeddings, np.random.default_rng(run.spec.seed))
+    write_arrays(run.files.supernode_edges, sparse_arrays("edges", edges), {"seconds": time.perf_counter() - start})
 
 
 def final_problem(run: Run) -> Problem:

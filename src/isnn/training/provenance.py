@@ -22,7 +22,6 @@ _PACKAGES = ("isnn", "torch", "torch-geometric", "numpy", "scipy", "gensim", "dt
 
 def provenance(resources: Resources, device: torch.device) -> dict[str, Any]:
     on_card = device.type == "cuda"
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "commit": _commit(),
@@ -35,9 +34,14 @@ def provenance(resources: Resources, device: torch.device) -> dict[str, Any]:
         },
         "device": device.type,
         "threads": resources.threads,
-        "peak_memory_bytes": peak,
+        "peak_memory_bytes": peak_memory(),
         "peak_gpu_memory_bytes": torch.cuda.max_memory_allocated(device) if on_card else None,
     }
+
+
+def peak_memory() -> int:
+    """Of this process so far, in bytes."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def cpu_name() -> str:

@@ -51,10 +51,12 @@ class Inputs:
 
     dataset_file: Path
     features_file: Path
+    in_memory: Dataset | None = None
+    """The file's content, if the caller has it already."""
 
     @cached_property
     def dataset(self) -> Dataset:
-        return read_prepared(self.dataset_file)
+        return self.in_memory or read_prepared(self.dataset_file)
 
     @cached_property
     def features(self) -> tuple[np.ndarray, dict[str, Any]]:
@@ -87,6 +89,9 @@ class RunFiles:
         self.model = folder / "model.json"
         self.outcome = folder / "outcome.safetensors"
         self.failure = folder / "failure.json"
+        self.splits = folder / "splits.csv"
+        self.history = folder / "history.csv"
+        self.predictions = folder / "predictions.csv"
         self.record = folder / "run.json"
 
 
@@ -123,9 +128,7 @@ class Run:
     @property
     def pretrain_epochs(self) -> int:
         """They count towards `epochs`, and take at most a third of them."""
-        return (
-            min(getattr(self.params, "pretrain_epochs", 0), self.epochs // 3) if self.method.pretrains else 0
-        )
+        return min(getattr(self.params, "pretrain_epochs", 0), self.epochs // 3) if self.method.pretrains else 0
 
     @property
     def first_selectable_epoch(self) -> int:

@@ -18,9 +18,7 @@ class Validation(nn.Module):
         super().__init__()
         labels = dataset.labels[dataset.rows("val")]
         self.multilabel, self.positives = dataset.multilabel, int(labels.sum())
-        self.register_buffer(
-            "labels", torch.tensor(np.ascontiguousarray(labels[:, dataset.trained_classes])), False
-        )
+        self.register_buffer("labels", torch.tensor(np.ascontiguousarray(labels[:, dataset.trained_classes])), False)
 
     def forward(self, logits: Tensor) -> Tensor:
         if self.multilabel:

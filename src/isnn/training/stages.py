@@ -5,7 +5,6 @@ import os
 import statistics
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -31,12 +30,22 @@ def pretrain(run: Run) -> None:
 def train(runs: Sequence[Run]) -> None:
     """Carry some seeds of one setting through to their outcomes, with any earlier stage that is missing."""
     with compute_device(runs[0].resources) as device:
-        trainees = sorted((_resume(run, device) for run in runs), key=lambda trainee: trainee.epochs_done)
-        for _, together in groupby(trainees, key=lambda trainee: trainee.epochs_done):
-            group = list(together)
-            run_epochs(group, group[0].run.epochs, "training")
-            for trainee in group:
-                _finish(trainee)
+        waiting: dict[int, list[Trainee]] = {}
+        for run in runs:
+            trainee = _resume(run, device)
+            if trainee.learner.capturable:
+                waiting.setdefault(trainee.epochs_done, []).append(trainee)
+            else:
+                # It draws from the one random generator, so it can't wait while another run is set up.
+                _train_to_the_end([trainee])
+        for together in waiting.values():
+            _train_to_the_end(together)
+
+
+def _train_to_the_end(trainees: Sequence[Trainee]) -> None:
+    run_epochs(trainees, trainees[0].run.epochs, "training")
+    for trainee in trainees:
+        _finish(trainee)
 
 
 def _pretrain(run: Run, device: torch.device) -> None:

@@ -20,9 +20,7 @@ def build_learner(run: Run, problem: Problem) -> Learner:
     torch.manual_seed(run.spec.seed)
     learner = run.method.build(problem, run.params)
     if not isinstance(learner, Learner):
-        raise InputError(
-            f"{run.method.path}: build must return an isnn.Learner, not {type(learner).__name__}."
-        )
+        raise InputError(f"{run.method.path}: build must return an isnn.Learner, not {type(learner).__name__}.")
     return learner
 
 
@@ -91,7 +89,5 @@ class Trainee(nn.Module):
         for split in SPLITS:
             if len(rows := dataset.rows(split)):
                 logits = self.learner.head(self.learner.embed(split))
-                probabilities[np.ix_(rows, dataset.trained_classes)] = to_probabilities(
-                    logits, dataset.multilabel
-                )
+                probabilities[np.ix_(rows, dataset.trained_classes)] = to_probabilities(logits, dataset.multilabel)
         return probabilities

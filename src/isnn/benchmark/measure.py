@@ -1,0 +1,109 @@
+"""Times the contenders in turns, so that a change in the machine's load reaches all of them alike."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from isnn.benchmark.plain import Floor, PlainEpoch
+from isnn.data.dataset import Dataset, write_prepared
+from isnn.graph.hybrid import hybrid_features
+from isnn.methods.registry import resolve
+from isnn.models.isnn import Isnn
+from isnn.storage import write_arrays
+from isnn.training.devices import compute_device
+from isnn.training.epoch import epoch_function
+from isnn.training.problems import precomputed_problem
+from isnn.training.provenance import cpu_name, peak_memory
+from isnn.training.run import Inputs, Resources, Run, RunSpec
+from isnn.training.trainee import Trainee, build_learner
+
+_WARM_UP = 1
+_EPOCHS_A_TURN = 3
+BASELINE = "plain autograd"
+
+
+def benchmark(
+    dataset: Dataset, methods: Sequence[str], inner_steps: int, rounds: int, resources: Resources
+) -> Iterator[str]:
+    """Yield the lines of the result. Features are random and E_s is empty, as neither changes the cost."""
+    with tempfile.TemporaryDirectory() as scratch, compute_device(resources) as device:
+        folder = Path(scratch)
+        inputs = Inputs(folder / "dataset", folder / "features")
+        write_prepared(inputs.dataset_file, dataset)
+        features = np.random.default_rng(0).standard_normal((len(dataset.node_ids), 64), np.float32)
+        write_arrays(inputs.features_file, {"features": features})
+
+        def run(method: str, seed: int = 0, **params: object) -> Run:
+            return Run(
+                RunSpec(*resolve(method, params), seed, 10_000, timed=True),
+                inputs,
+                folder / method,
+                resources,
+            )
+
+        def epoch(*runs: Run) -> Callable[[], None]:
+            return epoch_function([Trainee(one, precomputed_problem(one), device) for one in runs])
+
+        isnn = run("isnn", inner_steps=inner_steps)
+        problem = precomputed_problem(isnn)
+        network = build_learner(isnn, problem).to(device)
+        assert isinstance(network, Isnn)
+        plain = PlainEpoch(network, network.upload(hybrid_features(problem.features, problem.members)))
+        contenders: dict[str, Callable[[], None]] = {
+            BASELINE: plain,
+            "isnn": epoch(isnn),
+            "floor": Floor(network),
+        }
+        if device.type == "cpu":
+            contenders["isnn, twice the threads"] = _with_threads(contenders["isnn"], 2 * resources.threads)
+        together = f"isnn, each of {resources.seeds_together} seeds together"
+        if resources.seeds_together > 1:
+            seeds = range(resources.seeds_together)
+            contenders[together] = epoch(*(run("isnn", seed, inner_steps=inner_steps) for seed in seeds))
+        contenders |= {method: epoch(run(method)) for method in methods if method != "isnn"}
+        seconds = _median_seconds(contenders, rounds, device)
+        if together in seconds:
+            seconds[together] /= resources.seeds_together
+
+    machine = torch.cuda.get_device_name(device) if device.type == "cuda" else cpu_name()
+    sizes = dataset.summary()
+    yield f"{sizes['nodes']:,} nodes, {sizes['edges']:,} edges, {sizes['subgraphs']:,} subgraphs, K = {inner_steps}"
+    yield f"{machine}, threads: {resources.threads}. The median of {rounds} epochs, validation included."
+    for name, value in seconds.items():
+        yield f"{name:36}{1000 * value:10.1f} ms{seconds[BASELINE] / value:8.2f}× the baseline's speed"
+    yield f"An ISNN epoch takes {seconds['isnn'] / seconds['floor']:.2f}× its floor, the matrix products alone."
+    yield f"Peak memory, of all contenders at once: {peak_memory() / 1e9:.2f} GB"
+
+
+def _with_threads(function: Callable[[], None], threads: int) -> Callable[[], None]:
+    def call() -> None:
+        before = torch.get_num_threads()
+        torch.set_num_threads(threads)
+        function()
+        torch.set_num_threads(before)
+
+    return call
+
+
+def _median_seconds(
+    contenders: Mapping[str, Callable[[], None]], rounds: int, device: torch.device
+) -> dict[str, float]:
+    def seconds(function: Callable[[], None]) -> float:
+        start = time.perf_counter()
+        function()
+        if device.type == "cuda":
+            torch.cuda.synchronize(device)
+        return time.perf_counter() - start
+
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for turn in range(_WARM_UP + -(-rounds // _EPOCHS_A_TURN)):
+        for name, function in contenders.items():
+            # The first epoch of a turn refills the caches, which it would not have to do in training.
+            taken = [seconds(function) for _ in range(1 + _EPOCHS_A_TURN * (turn >= _WARM_UP))]
+            times[name] += taken[1:]
+    return {name: statistics.median(values[:rounds]) for name, values in times.items()}
