@@ -29,9 +29,11 @@ def entry_rows(matrix: csr_array) -> np.ndarray:
 
 
 def scaled(matrix: csr_array, rows: np.ndarray, columns: np.ndarray | None = None) -> csr_array:
-    data = matrix.data * np.repeat(rows.astype(matrix.dtype), row_counts(matrix))
+    """The two factors are multiplied first, so that a symmetric scaling is symmetric to the last bit."""
+    data = np.repeat(rows.astype(matrix.dtype), row_counts(matrix))
     if columns is not None:
         data *= columns.astype(matrix.dtype)[matrix.indices]
+    data *= matrix.data
     return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 

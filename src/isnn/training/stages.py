@@ -54,9 +54,9 @@ def _pretrain(run: Run, device: torch.device) -> None:
     if state is not None and len(state[1]["seconds"]) <= run.pretrain_epochs:
         trainee.restore(*state)
     run_epochs([trainee], run.pretrain_epochs, "pretraining")
-    trainee.save(run.files.pretrained_state)
     with torch.no_grad():
         write_arrays(run.files.embeddings, {"embeddings": trainee.learner.pooled_members().numpy(force=True)})
+    trainee.save(run.files.pretrained_state)
 
 
 def _resume(run: Run, device: torch.device) -> Trainee:

@@ -1,0 +1,17 @@
+import os
+
+import pytest
+import torch
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Tests run side by side, one to a core.
+os.environ["OMP_NUM_THREADS"] = "1"
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)

@@ -1,0 +1,122 @@
+"""Small datasets and runs that many tests share."""
+
+import csv
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import scipy.sparse as sp
+
+import isnn
+from isnn import fitting
+from isnn.methods.registry import catalog, lineage, load, resolve
+from isnn.nn.optimiser import Adam
+from isnn.training.run import Resources, RunSpec
+
+ROOT = Path(__file__).parents[1]
+METHODS = list(catalog())
+HONEST_METHODS = [name for name in METHODS if not load(lineage(name, {})[0]).reads_held_out_labels]
+TASKS = ["binary", "multiclass", "multilabel"]
+QUIET = Resources(progress=False)
+
+# Each method takes those of these that it has.
+SMALL = {
+    "width": 8,
+    "pairs_per_class": 4,
+    "batch_size": 16,
+    "structure_patches": 3,
+    "patch_length": 8,
+    "walk_length": 3,
+    "walks": 2,
+    "position_internal": 3,
+    "position_border": 5,
+    "neighborhood_internal": 3,
+    "neighborhood_border": 4,
+    "dimensions": 8,
+}
+
+
+def small_params(method, **changes):
+    known = resolve(method, {})[2]
+    return {key: value for key, value in SMALL.items() if key in known} | changes
+
+
+def graph_of(edges, size):
+    """An unweighted, undirected matrix."""
+    dense = np.zeros((size, size), np.float32)
+    for u, v in edges:
+        dense[u, v] = dense[v, u] = 1
+    return sp.csr_array(dense)
+
+
+def members_of(node_sets, size):
+    return sp.csr_array(np.array([np.isin(np.arange(size), list(nodes)) for nodes in node_sets], np.float32))
+
+
+def toy(task="multiclass", count=60, seed=0):
+    """Communities of 20 nodes, with noisy features that show the community. A class is a community."""
+    rng = np.random.default_rng(seed)
+    classes = 2 if task == "binary" else 3
+    community = np.arange(20 * classes) // 20
+    links = np.triu(rng.random((len(community),) * 2) < np.where(community[:, None] == community, 0.2, 0.01))
+    labels = [[row % classes] for row in range(count)]
+    if task == "multilabel":
+        labels = [sorted({*label, int(rng.integers(classes))}) for label in labels]
+    subgraphs = [[20 * c + v for c in label for v in rng.choice(20, 5, replace=False).tolist()] for label in labels]
+    features = np.eye(6)[community] + 0.3 * rng.normal(size=(len(community), 6))
+    splits = np.resize(["train", "train", "train", "val", "test"], count)
+    return isnn.make_dataset(sp.csr_array(links * 1.0), subgraphs, labels, splits=splits, features=features)
+
+
+def with_labels_permuted(dataset, split):
+    rows, labels = dataset.rows(split), dataset.labels.copy()
+    labels[rows] = labels[np.random.default_rng(1).permutation(rows)]
+    assert (labels != dataset.labels).any()
+    return replace(dataset, labels=labels)
+
+
+def spec_of(method, epochs=6, seed=0, **changes):
+    return RunSpec(*resolve(method, small_params(method, **changes)), seed, epochs)
+
+
+def fit(dataset, folder, method="isnn", epochs=6, resources=QUIET, **changes):
+    return fitting.fit(dataset, spec_of(method, epochs, **changes), folder, resources)
+
+
+def learner_of(method, problem, **changes):
+    _, source, values = resolve(method, small_params(method, **changes))
+    implementation = load(source)
+    params = implementation.params(**values)
+    if implementation.precompute:
+        problem = replace(problem, precomputed=implementation.precompute(problem, params, np.random.default_rng(0), 5))
+    learner = implementation.build(problem, params)
+    learner.optimiser = Adam(learner.parameters(), params.lr, params.weight_decay)
+    return learner
+
+
+def node_lists(dataset, rows):
+    return [[dataset.node_ids[node] for node in dataset.members[[row]].indices] for row in rows]
+
+
+def write_folder(dataset, folder):
+    folder.mkdir(parents=True)
+    edges = sp.triu(dataset.adjacency + sp.eye_array(len(dataset.node_ids))).tocoo()
+    (folder / "edge_list.txt").write_text("".join(f"{u} {v}\n" for u, v in zip(edges.row, edges.col, strict=True)))
+    lines = []
+    for row, nodes in enumerate(node_lists(dataset, range(len(dataset.splits)))):
+        label = "-".join(np.array(dataset.classes)[dataset.labels[row]])
+        lines.append(f"{'-'.join(nodes)}\t{label}\t{('train', 'val', 'test')[dataset.splits[row]]}\n")
+    (folder / "subgraphs.pth").write_text("".join(lines))
+    np.save(folder / "features.npy", dataset.features)
+    return folder
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def python(*arguments, **options):
+    return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, **options)

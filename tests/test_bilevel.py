@@ -1,0 +1,173 @@
+"""Algorithm 1's fast path against the equations, written densely and differentiated by autograd."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+import torch
+from helpers import learner_of, toy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from isnn.graph.hybrid import hybrid_adjacency
+from isnn.graph.label_free import random_edges
+from isnn.graph.matrices import normalised
+from isnn.nn import sparse
+from isnn.nn.operators import LinearOperator
+
+
+def problem_with_edges(task="multiclass", seed=0):
+    dataset = toy(task)
+    return replace(dataset.problem(dataset.features), supernode_edges=random_edges(60, 40, np.random.default_rng(seed)))
+
+
+def dense_graph(learner):
+    return torch.tensor(learner.lower.graph.times.to_scipy().toarray())
+
+
+def equation(method, learner, graph):
+    """f, from the paper and not from the operator's own code."""
+    operator, inputs = learner.lower.operator, learner.lower.inputs
+    if method == "soft_ignn":
+        return lambda z: torch.relu(graph @ z @ operator.weight.T + inputs @ operator.theta)
+
+    def f(z):
+        gram = operator.weight.T @ operator.weight
+        psi = inputs @ operator.theta + operator.bias
+        h = gram / (gram.square().sum().sqrt() + 1e-5)
+        return operator.alpha * graph @ z @ h + (psi.relu() if method == "isnn" else psi)
+
+    return f
+
+
+@pytest.mark.parametrize("inner_steps", [1, 2, 5])
+@pytest.mark.parametrize("proxy_start", ["restart", "carry"])
+@pytest.mark.parametrize(
+    ("method", "changes"),
+    [
+        ("isnn", {"membership_edges": "both"}),
+        ("isnn", {"membership_edges": "to_nodes"}),
+        ("isnn", {"membership_edges": "to_supernodes"}),
+        ("soft_ignn", {}),
+        ("soft_eignn", {}),
+    ],
+)
+def test_the_gradient_of_equation_4_matches_autograd(method, changes, proxy_start, inner_steps):
+    learner = learner_of(
+        method, problem_with_edges(), gamma=0.3, inner_steps=inner_steps, proxy_start=proxy_start, **changes
+    ).double()
+    lower, graph = learner.lower, dense_graph(learner)
+    f, carried = equation(method, learner, graph), torch.randn_like(lower.z)
+    if proxy_start == "carry":
+        lower.scratch_spread_proxy.copy_(graph @ carried)
+    weights = [weight for weight in learner.parameters() if weight.requires_grad]
+    applied = []
+    learner.optimiser.step = lambda: applied.append([weight.grad.clone() for weight in weights])
+
+    for _ in range(2):
+        lower.z.data.normal_()
+        with torch.no_grad():
+            proxy = carried if proxy_start == "carry" else lower.z
+            for _ in range(inner_steps):
+                proxy = f(proxy)
+        carried = proxy
+        penalty = (lower.z - f(lower.z)).square().sum() / 2 - (proxy - f(proxy)).square().sum() / 2
+        upper = learner.loss(learner.head(learner.embed("train")), learner.targets)
+        expected = torch.autograd.grad(upper + 0.3 * penalty, weights)
+        size = (lower.z - f(lower.z)).norm().detach()
+        learner.zero_grad()
+        _, residual = learner.train_epoch()
+        torch.testing.assert_close(applied[-1], list(expected), rtol=1e-9, atol=1e-10)
+        torch.testing.assert_close(residual, size)
+
+
+@pytest.mark.parametrize("inner_steps", [1, 2, 5])
+@pytest.mark.parametrize("proxy_start", ["restart", "carry"])
+def test_an_epoch_takes_k_plus_2_products_with_the_graph(monkeypatch, proxy_start, inner_steps):
+    learner = learner_of("isnn", problem_with_edges(), inner_steps=inner_steps, proxy_start=proxy_start)
+    shapes, forward = [], sparse._Rows.forward
+    monkeypatch.setattr(sparse._Rows, "forward", lambda rows, dense: shapes.append(rows.shape) or forward(rows, dense))
+    learner.train_epoch()
+    learner.embed("val")
+    assert shapes.count((120, 120)) == inner_steps + 2
+
+
+@pytest.mark.parametrize("direction", ["both", "to_nodes", "to_supernodes"])
+def test_iteration_reaches_the_solution_of_the_dense_system(direction):
+    lower = (learner := learner_of("isnn", problem_with_edges(), membership_edges=direction).double()).lower
+    with torch.no_grad():
+        coupling, injection = lower.operator.coupling(), lower.operator.injection(lower.inputs)
+        z = torch.randn_like(lower.z)
+        for _ in range(800):
+            z = lower.operator.output(lower.graph.times(z), coupling, injection)
+    system = np.eye(z.numel()) - np.kron(dense_graph(learner).numpy(), coupling.numpy().T)
+    np.testing.assert_allclose(z.numpy().ravel(), np.linalg.solve(system, injection.numpy().ravel()), atol=1e-10)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["both", "to_nodes", "to_supernodes"]), st.integers(-4, 4))
+def test_any_hybrid_graph_and_any_weights_give_a_spectral_radius_below_1(seed, direction, power):
+    rng = np.random.default_rng(seed)
+
+    def symmetric(values):
+        upper = np.triu(values * (rng.random(values.shape) < 0.4) * 10.0**power)
+        return sp.csr_array(upper + upper.T)
+
+    members = sp.csr_array((rng.random((5, 9)) < 0.5) * 1.0)
+    links = hybrid_adjacency(symmetric(rng.random((9, 9))), members, symmetric(rng.normal(size=(5, 5))), direction)
+    assert np.abs(np.linalg.eigvals(normalised(links).toarray())).max() <= 1 + 1e-6
+    for lazy_norm in (False, True):
+        operator = LinearOperator(3, 4, 0.95, lazy_norm=lazy_norm).double()
+        operator.weight.data = torch.tensor(rng.normal(size=(4, 4)) * 10.0**power)
+        assert torch.linalg.matrix_norm(operator.coupling(), 2) <= 0.95
+
+
+@pytest.mark.parametrize("method", ["isnn", "soft_ignn"])
+@pytest.mark.parametrize("proxy_start", ["restart", "carry"])
+def test_seeds_trained_together_get_what_each_gets_alone(method, proxy_start):
+    def learners():
+        torch.manual_seed(0)
+        changes = {"membership_edges": "to_nodes"} if method == "isnn" else {}
+        problems = [problem_with_edges(seed=seed) for seed in range(3)]
+        return [
+            learner_of(method, one, proxy_start=proxy_start, z_start="uniform", **changes).double() for one in problems
+        ]
+
+    alone, together = learners(), learners()
+    epoch = together[0].joint_epoch(together)
+    for _ in range(4):
+        torch.testing.assert_close(epoch(), [learner.train_epoch() for learner in alone])
+    for one, other in zip(alone, together, strict=True):
+        torch.testing.assert_close(one.lower.z, other.lower.z)
+
+
+@pytest.mark.parametrize("direction", ["both", "to_nodes", "to_supernodes"])
+def test_a_new_supernode_solves_its_row_of_the_larger_graph(direction):
+    problem = problem_with_edges()
+    learner = learner_of("isnn", problem, membership_edges=direction, z_start="uniform").double()
+    learner.lower.z.data.normal_()
+    new = np.isin(np.arange(60), [3, 25, 26, 50]) * 1.0
+    with torch.no_grad():
+        z, operator = learner.lower.z.numpy(), learner.lower.operator
+        pooled = new @ z[:60]
+        found = learner.new_supernodes(sp.csr_array(new[None].astype(np.float32)), torch.tensor(pooled[None])).numpy()[
+            0
+        ]
+        coupling, theta, bias = (value.numpy() for value in (operator.coupling(), operator.theta, operator.bias))
+
+    train = problem.rows("train")
+    known = problem.members.toarray()[train] @ z[:60]
+    closest = train[np.argmax(known @ pooled / np.linalg.norm(known, axis=1))]
+    members, edges = np.vstack([problem.members.toarray(), new]), np.pad(problem.supernode_edges.toarray(), (0, 1))
+    edges[60, closest] = edges[closest, 60] = 1
+    links = np.eye(121) + np.block(
+        [
+            [problem.adjacency.toarray(), members.T * (direction != "to_supernodes")],
+            [members * (direction != "to_nodes"), edges],
+        ]
+    )
+    degree = np.abs(links).sum(1)
+    row = (links / np.sqrt(np.outer(degree, degree)))[-1]
+    features = np.vstack([problem.features, members @ problem.features / members.sum(1, keepdims=True)])
+    expected = row @ np.vstack([z, found]) @ coupling + np.maximum(row @ features @ theta + bias, 0)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
