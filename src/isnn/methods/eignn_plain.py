@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 
 class Params(SolverParams):
+    feature_scale: PositiveFloat | None = 0.03
     alpha: OpenFraction = 0.8
     tolerance: PositiveFloat = 1e-6
 
