@@ -79,7 +79,9 @@ def test_a_problem_is_frozen_and_does_not_even_know_of_a_class_that_is_only_held
 @pytest.mark.parametrize("method", METHODS)
 def test_a_method_learns_and_its_record_agrees_with_scikit_learn(tmp_path, method, task):
     dataset = toy(task, count=120)
-    changes = {"walks": 60, "doc2vec_epochs": 40, "words": "neighborhood"} if method == "sub2vec" else {}
+    changes = (
+        {"walks": 30, "doc2vec_epochs": 40, "dimensions": 32, "words": "neighborhood"} if method == "sub2vec" else {}
+    )
     record = fit(dataset, tmp_path, method, epochs=40, lr=0.02, width=16, **changes)
     rows = read_csv(tmp_path / "predictions.csv")
     assert [row["subgraph"] for row in rows] == list(dataset.subgraph_ids)

@@ -142,7 +142,7 @@ def _parse(path: Path, text: str, layout: Layout) -> tuple[list[str], np.ndarray
     ends, weights, lines = [], [], []
     for first_line, block in _blocks(text, layout.skipped_lines):
         codes, values = _cells(path, block, first_line, layout)
-        filled = np.array([value != "" for value in values])[codes]
+        filled = np.array([value != "" for value in values], bool)[codes]
         used = np.flatnonzero(filled.any(axis=0))
         wrong = ~(filled[layout.source] & filled[layout.target]) | filled[layout.width :].any(axis=0)
         for row in used[wrong[used]][:1]:

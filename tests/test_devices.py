@@ -1,0 +1,188 @@
+"""Sharing GPUs, and the CUDA code paths. Those that need no card are run on the CPU."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+from helpers import METHODS, QUIET, fit, spec_of, toy
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from isnn import InputError
+from isnn.storage import read_arrays
+from isnn.training import gpu_slots, stages
+from isnn.training.epoch import epoch_function
+from isnn.training.problems import final_problem
+from isnn.training.run import Inputs, Run
+from isnn.training.trainee import Trainee
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+
+HOLDER = """
+import sys
+from pathlib import Path
+from isnn.training.gpu_slots import claim_card, listed_cards
+with claim_card(listed_cards(), Path(sys.argv[1])) as index:
+    print(listed_cards()[index], flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def start_jobs(tmp_path):
+    started = []
+
+    def start(count, visible):
+        environment = os.environ | {"CUDA_VISIBLE_DEVICES": visible}
+        options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "env": environment}
+        jobs = [subprocess.Popen([sys.executable, "-c", HOLDER, tmp_path], **options) for _ in range(count)]
+        started.extend(jobs)
+        return [(job.stdout.readline().strip(), job) for job in jobs]
+
+    yield start
+    for job in started:
+        job.kill()
+        job.communicate()
+
+
+def test_jobs_that_start_together_get_different_cards_and_a_killed_one_frees_its_own(start_jobs):
+    visible = "0,1,2,3,4,5,6,7"
+    jobs = dict(start_jobs(8, visible))
+    assert sorted(jobs) == visible.split(",")
+    jobs["5"].send_signal(signal.SIGKILL)
+    jobs["5"].wait()
+    assert start_jobs(1, visible)[0][0] == "5"
+
+
+def test_jobs_share_the_visible_cards_evenly(start_jobs):
+    jobs = start_jobs(8, "6,2,GPU-8932f937")
+    assert Counter(card for card, _ in jobs) == {"6": 3, "2": 3, "GPU-8932f937": 2}
+    for card, job in jobs:
+        if card == "2":
+            job.kill()
+            job.wait()
+    assert [card for card, _ in start_jobs(2, "6,2,GPU-8932f937")] == ["2", "2"]
+
+
+@pytest.mark.parametrize(("value", "cards"), [("", []), ("-1", []), ("3, 1,-1,2", ["3", "1"]), ("NoDevFiles", [])])
+def test_cuda_visible_devices_is_read_as_cuda_reads_it(monkeypatch, value, cards):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", value)
+    assert gpu_slots.listed_cards() == cards
+
+
+@pytest.mark.parametrize(
+    ("device", "message"), [("cuda:99", "'cuda:99' does not exist"), ("gpu", "Unknown device 'gpu'")]
+)
+def test_a_device_that_is_not_there_is_refused_before_anything_is_written(tmp_path, device, message):
+    with pytest.raises(InputError, match=message):
+        fit(toy(), tmp_path / "run", resources=replace(QUIET, device=device))
+    assert not (tmp_path / "run").exists()
+
+
+class Operations(TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.names = []
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        self.names.append(function.__name__.partition(".")[0])
+        return function(*args, **kwargs or {})
+
+
+@pytest.fixture
+def as_if_on_a_card(monkeypatch):
+    """Take the branches for CUDA, on CPU tensors."""
+
+    def pretend():
+        monkeypatch.setattr(torch.Tensor, "is_cpu", property(lambda tensor: False), raising=False)
+        monkeypatch.setattr(torch.cuda, "Event", lambda: SimpleNamespace(record=lambda: None, query=lambda: False))
+
+    return pretend
+
+
+def trainees_of(folder, method, count=1, **changes):
+    fit(toy(), folder, method, **changes)
+    run = Run(
+        spec_of(method, **changes), Inputs(folder / "dataset.safetensors", folder / "features.safetensors"), folder
+    )
+    return [Trainee(run, final_problem(run), torch.device("cpu")) for _ in range(count)]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_epoch_reads_nothing_back_from_the_device(tmp_path, monkeypatch, as_if_on_a_card, method):
+    trainees = trainees_of(tmp_path, method, **({"max_steps": 5} if method.endswith("ignn_plain") else {}))
+    epoch = epoch_function(trainees)
+    as_if_on_a_card()
+    # The seed for sampling on the host comes from the host's generator.
+    monkeypatch.setattr(torch, "randint", lambda *arguments: 7)
+    with Operations() as operations:
+        epoch()
+    waits = {"_local_scalar_dense", "item", "nonzero", "masked_select", "_unique2", "equal", "_linalg_eigh"}
+    assert not waits & set(operations.names)
+    assert "where" in operations.names
+    assert trainees[0].selection.epoch == 1
+
+
+@pytest.mark.parametrize("seeds", [1, 2])
+@pytest.mark.parametrize("method", ["isnn", "isnn_released", "soft_ignn", "soft_eignn"])
+def test_a_capturable_epoch_is_the_same_kernels_on_the_same_state(tmp_path, as_if_on_a_card, method, seeds):
+    trainees = trainees_of(tmp_path, method, seeds)
+    epoch, traces = epoch_function(trainees), []
+    as_if_on_a_card()
+    for _ in range(5):
+        with Operations() as operations:
+            epoch()
+        addresses = [value.data_ptr() for trainee in trainees for value in trainee.state_dict().values()]
+        traces.append((operations.names, addresses, torch.get_rng_state().tolist()))
+    assert trainees[0].learner.capturable
+    assert all(trace == traces[0] for trace in traces)
+    assert "lift_fresh" not in traces[0][0]  # no tensor is made from host data
+
+
+def test_selection_without_asking_the_host_chooses_the_same_epoch(tmp_path, as_if_on_a_card):
+    expected = fit(toy(), tmp_path / "host", epochs=60, patience=4)
+    as_if_on_a_card()
+    found = fit(toy(), tmp_path / "device", epochs=60, patience=4)
+    assert (found["selected_epoch"], found["epochs_run"]) == (
+        expected["selected_epoch"],
+        expected["selected_epoch"] + 4,
+    )
+    np.testing.assert_allclose(probabilities(tmp_path / "device"), probabilities(tmp_path / "host"), atol=1e-2)
+
+
+def probabilities(folder):
+    return read_arrays(folder / "outcome.safetensors")[0]["probabilities"]
+
+
+@pytest.mark.parametrize("method", ["isnn", "glass"])
+def test_seeds_together_each_keep_their_own_best_epoch_and_patience(tmp_path, method):
+    changes = {"patience": 3, "epochs": 30} | ({"z_start": "uniform"} if method == "isnn" else {})
+    alone = [fit(toy(), tmp_path / f"alone{seed}", method, seed=seed, **changes) for seed in range(3)]
+    inputs = Inputs(tmp_path / "alone0/dataset.safetensors", tmp_path / "alone0/features.safetensors")
+    runs = [Run(spec_of(method, seed=seed, **changes), inputs, tmp_path / str(seed), QUIET) for seed in range(3)]
+    stages.train(runs)
+    for seed, (run, record) in enumerate(zip(runs, alone, strict=True)):
+        outcome = read_arrays(run.files.outcome)[1]
+        assert (outcome["selected_epoch"], outcome["epochs_run"]) == (record["selected_epoch"], record["epochs_run"])
+        np.testing.assert_allclose(probabilities(run.folder), probabilities(tmp_path / f"alone{seed}"), atol=1e-2)
+
+
+@needs_cuda
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_trains_on_cuda(tmp_path, method):
+    record = fit(toy(), tmp_path, method, epochs=12, resources=replace(QUIET, device="cuda"))
+    assert (record["status"], record["provenance"]["device"]) == ("ok", "cuda")
+
+
+@needs_cuda
+@pytest.mark.parametrize("cuda_graph", [False, True])
+def test_isnn_on_cuda_agrees_with_the_cpu(tmp_path, cuda_graph):
+    for name, resources in {"cpu": QUIET, "cuda": replace(QUIET, device="cuda", cuda_graph=cuda_graph)}.items():
+        fit(toy(), tmp_path / name, "isnn_empty", epochs=30, resources=resources, z_start="uniform")
+    np.testing.assert_allclose(probabilities(tmp_path / "cuda"), probabilities(tmp_path / "cpu"), atol=2e-2)

@@ -1,0 +1,119 @@
+"""From a config to jobs."""
+
+import pytest
+from helpers import METHODS, ROOT
+
+from isnn import InputError
+from isnn.experiments.config import load_config
+from isnn.experiments.datasets import slug
+from isnn.experiments.plan import Plan
+
+
+def plan(**overrides):
+    return Plan(load_config(ROOT / "config.yaml", ROOT / "workflow/presets", overrides))
+
+
+def job(of, experiment, dataset, method, gamma=None):
+    cells = (c for c in of.cells[experiment] if (c.dataset, c.method, c.gamma) == (dataset, method, gamma))
+    return of.jobs[next(cells).job]
+
+
+def test_the_default_is_the_paper():
+    paper = plan()
+    assert list(paper.datasets) == ["ppi_bp", "hpo_metab", "hpo_neuro", "em_user"]
+    assert {(one.seeds, one.epochs) for one in paper.jobs.values()} == {(10, 1500)}
+    assert {one.method for one in paper.jobs.values()} == set(METHODS)
+    assert len(paper.cells["table2"]) == 44
+    settings = [job(paper, "table2", name, "isnn").params for name in paper.datasets]
+    assert [(one["gamma"], one["inner_steps"]) for one in settings] == [(0.01, 2), (0.001, 2), (0.0003, 3), (0.0003, 5)]
+    assert [name for name, dataset in paper.datasets.items() if dataset.entry.swap_val_test] == ["ppi_bp"]
+
+
+def test_tables_share_runs_even_when_they_want_different_numbers_of_seeds():
+    paper = plan(experiment_settings={"table8": {"seeds": 3}})
+    shared = {job(paper, name, "ppi_bp", "isnn").key for name in ("table2", "table3", "table7", "audit")}
+    assert shared == {job(paper, "table8", "ppi_bp", "isnn", 0.01).key}
+    assert {cell.seeds for cell in paper.cells["table8"]} == {3}
+    assert job(paper, "table5", "ppi_bp", "isnn").key not in shared
+
+
+@pytest.mark.parametrize("preset", ["ppi_bp", "demo"])
+def test_the_small_presets_run_every_experiment(preset):
+    small = plan(preset=preset)
+    for cells in small.cells.values():
+        assert {cell.method for cell in cells if cell.job} == {cell.method for cell in cells}
+    assert {one.dataset for one in small.jobs.values()} == set(small.datasets)
+
+
+def test_overrides_in_the_forms_that_snakemake_passes_them():
+    settings = {"isnn": {"params": {"gamma": "1e-4", "lazy_norm": "true", "feature_scale": "null"}}}
+    small = plan(datasets="em_user, ppi_bp", methods="isnn_star", seeds="3", epochs=20, method_settings=settings)
+    (only,) = small.jobs.values()
+    assert (only.dataset, only.seeds, only.epochs) == ("ppi_bp", 3, 20)
+    assert [only.params[key] for key in ("gamma", "lazy_norm", "feature_scale")] == [1e-4, True, None]
+
+
+def test_a_setting_changes_its_method_and_its_variants_alone():
+    changed = plan(method_settings={"subgnn": {"params": {"lr": {"em_user": 0.1}}}})
+    new = [changed.jobs[key] for key in changed.jobs.keys() - plan().jobs.keys()]
+    assert sorted((one.dataset, one.method) for one in new) == [("em_user", "subgnn"), ("em_user", "subgnn_random")]
+
+
+def test_every_method_has_the_same_tuning_budget_and_variants_take_their_bases_values():
+    tuned = plan(preset="ppi_bp", tune=True)
+    assert len(tuned.tunings) == 11
+    assert {len({one.key for one in tuning.candidates}) for tuning in tuned.tunings.values()} == {45}
+    isnn, star = (job(tuned, "table7", "ppi_bp", name) for name in ("isnn", "isnn_star"))
+    grid = next(tuning for tuning in tuned.tunings.values() if tuning.method == "isnn").candidates
+    points = {(one.params["gamma"], one.params["inner_steps"]) for one in grid}
+    assert points == {(gamma, steps) for gamma in (1e-4, 1e-3, 1e-2) for steps in range(1, 6)}
+    assert (star.tuning_file, star.tuned_keys) == (isnn.tuning_file, ("feature_scale", "gamma", "inner_steps"))
+    assert job(tuned, "table8", "ppi_bp", "isnn", 0.5).tuned_keys == ("feature_scale", "inner_steps")
+    assert job(tuned, "audit", "ppi_bp", "isnn_released").tuning_file is None
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"epoch": 3}, "unknown key 'epoch'. Did you mean 'epochs'"),
+        ({"seeds": 0}, "seeds: .*not 0"),
+        ({"seeds": True}, "seeds: true or false"),
+        ({"epochs": 2.5}, "epochs: .*not 2.5"),
+        ({"preset": "dmeo"}, "no preset 'dmeo'. Did you mean 'demo'"),
+        ({"datasets": "ppi"}, "datasets: 'ppi' is no known dataset"),
+        ({"datasets": []}, "datasets: "),
+        ({"methods": "isnn,glas"}, "methods: there is no 'glas'. Did you mean 'glass'"),
+        ({"methods": "glass", "experiments": "table8"}, "none of these methods"),
+        ({"experiments": "table10"}, "experiments.0: .*not 'table10'"),
+        ({"device": "tpu"}, "device: unknown device 'tpu'"),
+        ({"features": {"with": 3}}, "features: unknown key 'with'"),
+        ({"dataset_settings": {"mine": {}}}, "'mine'.*needs a `path`"),
+        ({"method_settings": {"isnm": {}}}, "Unknown method 'isnm'. Did you mean 'isnn'"),
+        ({"method_settings": {"isnn": {"gamma": 1}}}, "method_settings.isnn: unknown key 'gamma'"),
+        ({"method_settings": {"isnn": {"params": {"gama": 1}}}}, "method_settings.isnn: unknown key 'gama'"),
+        ({"method_settings": {"isnn": {"params": {"alpha": 1}}}}, "method_settings.isnn: alpha: .*less than 1"),
+        ({"method_settings": {"isnn": {"params": {"lr": {"ppi": 1}}}}}, "params.lr: unknown dataset 'ppi'"),
+        ({"method_settings": {"glass": {"grid": {"gamma": [1]}}}}, "method_settings.glass: unknown key 'gamma'"),
+        ({"method_settings": {"a": {"base": "b"}, "b": {"base": "a"}}}, "its own base"),
+        ({"method_settings": {"mine": {"file": "absent.py"}}}, "absent.py: there is no such Python file"),
+    ],
+)
+def test_a_mistake_is_refused_by_name(overrides, message):
+    with pytest.raises(InputError, match=message):
+        plan(**overrides)
+
+
+def test_a_folder_named_like_a_dataset_of_the_paper_is_not_treated_as_it(tmp_path):
+    (folder := tmp_path / "ppi_bp").mkdir()
+    for name in ("edge_list.txt", "subgraphs.pth"):
+        (folder / name).touch()
+    (dataset,) = plan(datasets=[str(folder)]).datasets.values()
+    assert (dataset.kind, dataset.entry.swap_val_test) == ("own", False)
+
+
+def test_names_become_distinct_safe_paths():
+    names = ["ppi_bp", "../up", "a b", "a_b", "A_B", "", "é", "x" * 300]
+    assert len(set(map(slug, names))) == len(names)
+    assert all(
+        slug(name).replace("_", "").isalnum() and slug(name).isascii() and len(slug(name)) < 50 for name in names
+    )
