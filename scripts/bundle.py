@@ -5,10 +5,9 @@ from typing import Any
 
 from job_setup import logged, plan_of
 
-from isnn.experiments.records import bundle, stored_records
-from isnn.storage import write_json
+from isnn.experiments.records import write_bundle
 
 snakemake: Any
 
 with logged(snakemake):
-    write_json(Path(snakemake.output[0]), bundle(plan_of(snakemake), stored_records))
+    write_bundle(plan_of(snakemake), Path(snakemake.output[0]))

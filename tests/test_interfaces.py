@@ -98,6 +98,8 @@ def test_bad_data_exits_with_2_and_writes_nothing(data, tmp_path):
     ("text", "names"),
     [
         ("1-2-3-4\n41-42-43-44\n", ["0", "1"]),
+        ("nodes\n1 2 3 4\n41 42 43 44\n", ["0", "1"]),
+        ("nodes\n1,2,3,4\n41,42,43,44\n", ["0", "1"]),
         ("1-2-3-4\t2\ttest\r\n41-42-43-44\tnew\tval\r\n", ["0", "1"]),
         ("subgraph,node\n" + "".join(f"=a,{v}\nNA,{40 + v}\n" for v in range(1, 5)), ["'=a", "NA"]),
     ],
@@ -120,6 +122,8 @@ def test_predict_refuses_bad_input_and_writes_nothing(trained, data, tmp_path):
     assert "new.txt, line 2: the node 'x'" in run("predict", trained, new, "--out", out, status=2).stderr
     assert "no model.json" in run("predict", data, new, "--out", out, status=2).stderr
     assert "absent.txt" in run("predict", trained, tmp_path / "absent.txt", "--out", out, status=2).stderr
+    new.write_text("1 7\n")
+    assert "'7' stands where a label would" in run("predict", trained, new, "--out", out, status=2).stderr
     assert "named twice" in run("predict", trained, new, "--out", new, status=2).stderr
     assert list(tmp_path.iterdir()) == [new]
 

@@ -129,11 +129,13 @@ def test_after_kill_9_the_same_command_resumes_to_the_same_bits(finished, tmp_pa
         assert process.poll() is None
         time.sleep(0.02)
     time.sleep(0.5)
+    os.killpg(process.pid, signal.SIGSTOP)
+    assert "Runs done: 1 (0 diverged). Runs left: 1" in snakemake(finished, config, "progress", checkout=checkout)
+    assert "Another workflow is working" in snakemake(finished, config, checkout=checkout, status=1)
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
     done = outcomes(finished)
     assert len(done) == len(old) + 1
-    assert "Runs done: 1 (0 diverged). Runs left: 1" in snakemake(finished, config, "progress", checkout=checkout)
 
     snakemake(finished, config, checkout=checkout)
     assert done.items() < outcomes(finished).items()

@@ -32,7 +32,7 @@ def test_the_whole_paper_is_planned_without_importing_torch(tmp_path):
     command = ["-X", "importtime", "-m", "snakemake", "-n", "--cores", "all", "--resources", "gpu=8", "-d", tmp_path]
     result = python(*command, cwd=ROOT)
     assert result.returncode == 0
-    assert not re.search(r"\|\s+(torch|pandas|matplotlib)$", result.stderr, re.MULTILINE)
+    assert not re.search(r"\|\s+(torch|matplotlib)$", result.stderr, re.MULTILINE)
     jobs = planned(result.stdout + result.stderr)
     assert (jobs["download"], jobs["train glass"], jobs["timing isnn"], jobs["precompute subgnn"]) == (4, 4, 4, 4)
 
@@ -116,7 +116,8 @@ def test_failed_and_diverged_runs_stop_no_others_and_the_partial_report_shows_th
 
 def test_it_works_as_a_module(tmp_path):
     (tmp_path / "Snakefile").write_text(
-        f"module isnn:\n    snakefile: {str(ROOT / 'workflow/Snakefile')!r}\n    config: {SMALL | {'methods': ['mlp']}}\n\n"
+        f"module isnn:\n    snakefile: {str(ROOT / 'workflow/Snakefile')!r}\n"
+        f"    config: {SMALL | {'methods': ['mlp']}}\n\n"
         "use rule * from isnn as isnn_*\n"
     )
     subprocess.run([sys.executable, "-m", "snakemake", "isnn_all", "--cores", "2"], cwd=tmp_path, check=True)

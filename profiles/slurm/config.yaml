@@ -7,6 +7,8 @@ jobs: 32
 retries: 2
 keep-going: true
 rerun-incomplete: true
+# The workflow takes locks of its own, which a kill does not leave behind.
+nolock: true
 scheduler: greedy
 latency-wait: 60
 # Downloads, scoring and the report run on the submit host, on this many cores.

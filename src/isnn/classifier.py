@@ -67,7 +67,7 @@ class SubgraphClassifier:
             self._scratch = tempfile.TemporaryDirectory(prefix="isnn-")
             folder = self._scratch.name
         self._saved = None
-        resources = Resources(self.device, options.thread_count(), progress=self.progress)
+        resources = Resources(self.device, options.thread_count(len(dataset.node_ids)), progress=self.progress)
         record = fit(dataset, spec, Path(folder), resources)
         if record["status"] != "ok":
             raise RunError(f"Training diverged at epoch {record['epochs_run']}. Try a lower lr or feature_scale.")

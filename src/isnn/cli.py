@@ -35,7 +35,7 @@ def inspect(
 
         summary = load_dataset(data_dir, allow_isolated=allow_isolated).summary()
     if as_json:
-        print(json.dumps(summary, indent=1, ensure_ascii=False))
+        print(json.dumps(summary, indent=1))
         return
     summary["classes"] = dict(zip(summary["classes"], summary.pop("class_sizes"), strict=True))
     summary["features"] = summary["features"] or "none; they will be pretrained"
@@ -51,7 +51,7 @@ def fit(
     method: Annotated[str, typer.Option(help="A method's name, or its Python file.")] = "isnn",
     seed: int = 0,
     epochs: Annotated[int, typer.Option(help="At most this many. Earlier stages shrink to fit.")] = 1500,
-    threads: Annotated[int | None, typer.Option(help="CPU threads. [default: all cores, up to 8]")] = None,
+    threads: Annotated[int | None, typer.Option(help="CPU threads. By default up to 8, by the graph's size.")] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     settings: Annotated[
         list[str] | None, typer.Option("--set", help="Set a parameter of the method.", metavar="KEY=VALUE")
@@ -70,7 +70,9 @@ def fit(
         options = FitOptions.parse({"seed": seed, "epochs": epochs, "threads": threads}, "Options")
         spec = RunSpec(*resolve(method, _parse_settings(settings or [])), options.seed, options.epochs)
         dataset = load_dataset(data_dir, allow_isolated=allow_isolated)
-        record = fitting.fit(dataset, spec, out, Resources(device, options.thread_count(), checkpoint_seconds))
+        record = fitting.fit(
+            dataset, spec, out, Resources(device, options.thread_count(len(dataset.node_ids)), checkpoint_seconds)
+        )
         if record["status"] != "ok":
             raise RunError(f"Training diverged at epoch {record['epochs_run']}. Try a lower lr or feature_scale.")
     mark = " (audit only: it uses held-out labels)" if record["uses_held_out_labels"] else ""
@@ -148,4 +150,6 @@ def workflow(context: typer.Context) -> None:
 
 
 def main() -> None:
+    # A name that the terminal can't show must not end a command.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     app()

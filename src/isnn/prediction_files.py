@@ -24,6 +24,12 @@ def predict_to_files(
             raise InputError(f"{path} is a folder or is named twice. Each output needs a file of its own.")
     model = SavedModel(run_folder, method_file)
     subgraphs = read_subgraphs([subgraphs_file], model.node_numbers)
+    for subgraph in subgraphs:
+        for label in sorted(subgraph.labels.difference(model.dataset.classes) & model.node_numbers.keys())[:1]:
+            raise InputError(
+                f"{subgraph.where}: {label!r} stands where a label would, and is a node and no class. "
+                "Join a subgraph's nodes with hyphens, or put the header `nodes` above them."
+            )
     names = [subgraph.name for subgraph in subgraphs]
     embeddings = model.embed(model.members(subgraphs))
     write_predictions(out, names, model.dataset.classes, model.probabilities(embeddings), model.dataset.multilabel, {})

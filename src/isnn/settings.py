@@ -102,7 +102,7 @@ class FitOptions(Settings):
     epochs: Epochs = 1500
     threads: Annotated[int, Field(gt=0, le=1024)] | None = None
 
-    def thread_count(self) -> int:
-        """By default, the cores that this process may use, up to 8. More than that gains little."""
+    def thread_count(self, nodes: int) -> int:
+        """By default, one for each 5,000 nodes and at most 8. On less work, threads mostly wait for each other."""
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return self.threads or min(cores, 8)
+        return self.threads or min(cores, 8, 1 + nodes // 5000)

@@ -2,10 +2,11 @@
 
 import json
 
-from isnn.errors import InputError
+from isnn.errors import InputError, RunError
 from isnn.experiments import sizes
 from isnn.experiments.code_digest import PACKAGE, code_digest
 from isnn.experiments.config import load_config
+from isnn.experiments.locks import hold_until_exit
 from isnn.experiments.plan import Plan
 from isnn.storage import digest
 from isnn.training.gpu_slots import machine_has_card
@@ -15,19 +16,25 @@ ROOT = Path(str(workflow.current_basedir)).parents[1]
 if not (ROOT / "config.yaml").is_file():
     ROOT = PACKAGE / "packaged"
 
+
+def refuse(error, status):
+    print(f"error: {error}", file=sys.stderr)
+    sys.exit(status)
+
+
 try:
     settings = load_config(ROOT / "config.yaml", ROOT / "workflow" / "presets", config)
     plan = Plan(settings)
 except InputError as error:
-    print(f"error: {error}", file=sys.stderr)
-    sys.exit(2)
+    refuse(error, 2)
 
 # Scripts read the settings that change no result from here, where a change to them reruns nothing.
 config.update(settings.model_dump(mode="json"))
 
 DATASETS = {dataset.slug: dataset for dataset in plan.datasets.values()}
 REPORT = f"reports/{settings.preset}"
-BUNDLE = f"results/bundles/{settings.preset}.json"
+BUNDLE_KEY = digest(plan.describe() | {"config": None}, code_digest("experiments/records.py"))[:10]
+BUNDLE = f"results/bundles/{settings.preset}/{BUNDLE_KEY}.json"
 GPUS = int(settings.device != "cpu")
 GPU_ENVIRONMENT = "../../envs/cuda.yaml" if GPUS else "../../envs/cpu.yaml"
 SLURM = {key: value for key in ("slurm_partition", "slurm_account") if (value := getattr(settings, key)) is not None}
@@ -93,8 +100,15 @@ def report_code():
     return sorted(str(path) for path in (PACKAGE / "report").iterdir() if path.is_file())
 
 
-def announce_device():
-    if settings.device == "auto" and workflow.local_exec and not machine_has_card():
+def start_work():
+    jobs = list(workflow.dag.needrun_jobs())
+    if any(job.output for job in jobs):
+        try:
+            hold_until_exit([f"preset-{settings.preset}", *(f"dataset-{name}" for name in DATASETS)])
+        except RunError as error:
+            refuse(error, 1)
+    wants_gpu = any(job.resources.get("gpu") for job in jobs)
+    if wants_gpu and settings.device == "auto" and workflow.local_exec and not machine_has_card():
         logger.warning("No GPU was found, so every job runs on the CPU.")
 
 

@@ -74,7 +74,7 @@ rule generate:
 
 rule prepare:
     input:
-        lambda wildcards: dataset_of(wildcards).raw_files,
+        lambda wildcards: dataset_of(wildcards).made_files,
     output:
         "results/data/{dataset}/{key}/dataset.safetensors",
     log:

@@ -36,9 +36,6 @@ rule bundle:
     resources:
         mem_mb=2000,
         runtime=short_runtime,
-    params:
-        plan=digest(plan.describe() | {"config": None}),
-        code=code_digest("experiments/records.py"),
     script:
         "../../scripts/bundle.py"
 

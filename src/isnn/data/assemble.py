@@ -1,6 +1,7 @@
 """Checks a graph and its subgraphs against each other and makes a Dataset, wherever they came from."""
 
 import logging
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -149,7 +150,7 @@ def _check_classes(subgraphs: Sequence[Subgraph], classes: list[str], trained: n
         log.warning(f"{where}: the class {shown(name)} is absent from training, so it is never predicted.")
     spellings: dict[str, str] = {}
     for name in classes:
-        if (other := spellings.setdefault(name.casefold(), name)) != name:
+        if (other := spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
             log.warning(f"{source}: {shown(other)} and {shown(name)} are read as two classes.")
 
 

@@ -15,12 +15,12 @@ from scipy.sparse import csr_array
 from isnn.data import limits
 from isnn.data.assemble import ConflictingWeightsError, symmetric_adjacency
 from isnn.data.text import (
+    Numbers,
     Row,
     at,
     find_column,
     find_delimiter,
     natural_order,
-    parse_number,
     read_text,
     shown,
     split_rows,
@@ -139,7 +139,7 @@ def _parse(path: Path, text: str, layout: Layout) -> tuple[list[str], np.ndarray
         line = text.count("\n", 0, odd.start()) + 1
         raise InputError(f"{at(path, line)}: a quote opens and does not close, in {shown(odd[0])}.")
     ids: dict[str, int] = {"": -1}
-    ends, weights, lines = [], [], []
+    ends, weights, lines, reader = [], [], [], Numbers("weight")
     for first_line, block in _blocks(text, layout.skipped_lines):
         codes, values = _cells(path, block, first_line, layout)
         filled = np.array([value != "" for value in values], bool)[codes]
@@ -158,14 +158,16 @@ def _parse(path: Path, text: str, layout: Layout) -> tuple[list[str], np.ndarray
         ends.append(numbers[pair])
         lines.append((first_line + used).astype(np.int32))
         column = codes[layout.width if layout.weight is None else layout.weight, used]
-        weights.append(_weights(path, column, values, lines[-1]))
-    all_weights = np.concatenate(weights)
-    return (
-        list(ids)[1:],
-        np.hstack(ends),
-        None if (all_weights == 1).all() else all_weights,
-        np.concatenate(lines),
-    )
+        weights.append(_weights(path, column, values, lines[-1], reader))
+    reader.finish()
+    all_weights, all_lines = np.concatenate(weights), np.concatenate(lines)
+    absent = np.isnan(all_weights)
+    if absent.any() and not absent.all():
+        log.warning(
+            f"{at(path, all_lines[absent.argmax()])}: this edge has no weight, unlike others. It gets 1."
+        )
+    all_weights[absent] = 1
+    return list(ids)[1:], np.hstack(ends), None if (all_weights == 1).all() else all_weights, all_lines
 
 
 def _blocks(text: str, skipped_lines: int) -> Iterator[tuple[int, str]]:
@@ -210,12 +212,13 @@ def _cells(path: Path, block: str, first_line: int, layout: Layout) -> tuple[np.
     return codes.reshape(columns, -1), [value.strip() for value in values]
 
 
-def _weights(path: Path, codes: np.ndarray, values: list[str], lines: np.ndarray) -> np.ndarray:
-    weights = np.ones(len(values), np.float32)
+def _weights(path: Path, codes: np.ndarray, values: list[str], lines: np.ndarray, reader: Numbers) -> np.ndarray:
+    """NaN where an edge has none."""
+    weights = np.full(len(values), np.nan, np.float32)
     for code, first in zip(*np.unique(codes, return_index=True), strict=True):
         if values[code]:
             where = at(path, lines[first])
-            weight = parse_number(values[code], where, "weight")
+            weight = reader.read(values[code], where)
             if not 1e-30 <= weight <= 1e30:
                 raise InputError(f"{where}: the weight {shown(values[code])} is not a positive, finite number.")
             weights[code] = weight

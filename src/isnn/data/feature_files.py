@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from isnn.data import limits
-from isnn.data.text import at, header_word, parse_number, read_rows, shown
+from isnn.data.text import Numbers, Row, at, find_column, read_rows, shown
 from isnn.errors import InputError
 
 
@@ -76,28 +76,27 @@ def _rows_of(node_ids: Sequence[str], rows: int, path: Path) -> np.ndarray:
 def _read_table(path: Path, node_ids: Sequence[str]) -> np.ndarray:
     rows = read_rows(path)
     numbers = {node: number for number, node in enumerate(node_ids)}
-    first = rows[0].cells
-    named = header_word(first[0]) in ("", "node", "nodeid", "id", "name", "gene")
-    if first[0] not in numbers or (named and any(row.cells[0] == first[0] for row in rows[1:])):
-        # A header, or a node that is not in the graph: neither is needed.
-        rows = rows[1:]
+    if (place := find_column(rows[0].cells, ("node", "nodeid", "id", "name", "gene", "protein"))) is not None:
+        rows = [Row(line, [*cells[place : place + 1], *cells[:place], *cells[place + 1 :]]) for line, cells in rows[1:]]
+    # Any other header is skipped here, like a node that is not in the graph.
     rows = [row for row in rows if row.cells[0] in numbers]
     if not rows:
         raise InputError(f"{path}: the first column has no node of the graph, such as {shown(node_ids[0])}.")
     width = len(rows[0].cells) - 1
     limits.check("feature values", width * len(node_ids), path)
     features = np.zeros((len(node_ids), width))
-    lines = np.zeros(len(node_ids), int)
+    lines, reader = np.zeros(len(node_ids), int), Numbers("feature")
     for line, (node, *cells) in rows:
         where = at(path, line)
         if len(cells) != width or not width:
             raise InputError(f"{where}: the node {shown(node)} has {len(cells)} features, and the first has {width}.")
-        values = [parse_number(cell, where, "feature") for cell in cells]
+        values = [reader.read(cell, where) for cell in cells]
         for column in np.flatnonzero(~(np.abs(values) < 3e38))[:1]:
             raise InputError(f"{where}: the feature {shown(cells[column])} is not finite.")
         if lines[numbers[node]] and (features[numbers[node]] != values).any():
             raise InputError(f"{where}: the node {shown(node)} has other features on line {lines[numbers[node]]}.")
         features[numbers[node]], lines[numbers[node]] = values, line
+    reader.finish()
     if not lines.all():
         raise InputError(
             f"{path} has no row for the node {shown(node_ids[int(lines.argmin())])}. Missing: {(lines == 0).sum()}."

@@ -112,6 +112,9 @@ def _add_table(
         log.warning(f"{at(path, header.line)}: the columns {unused} are not used. Known: {', '.join(_COLUMNS)}.")
     for index, row in enumerate(row for row in rows if row.cells != header.cells):
         where = at(path, row.line)
+        if columns == {"nodes": 0} and len(header.cells) == 1:
+            # Whatever separates the cells of a table with this one column separates nodes.
+            row = Row(row.line, ["|".join(row.cells)])
         if len(row.cells) > len(header.cells):
             raise InputError(f"{where}: {shown(','.join(row.cells))} has more cells than the header.")
         cells = {name: row.cells[place] if place < len(row.cells) else "" for name, place in columns.items()}

@@ -99,16 +99,35 @@ def find_column(cells: Sequence[str], names: Iterable[str]) -> int | None:
     return next((words.index(name) for name in names if name in words), None)
 
 
-def parse_number(cell: str, where: str, what: str) -> float:
-    """A number with a decimal point or a decimal comma."""
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", cell):
-        raise InputError(
-            f"{where}: in the {what} {shown(cell)}, the comma may mark decimals or thousands. Use a point."
-        )
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        raise InputError(f"{where}: the {what} {shown(cell)} is not a number.") from None
+class Numbers:
+    """Reads one file's numbers. They may have decimal points or decimal commas, but no thousands marks."""
+
+    def __init__(self, what: str) -> None:
+        self.what = what
+        self.first: dict[str, tuple[str, str]] = {}
+        self.comma_is_decimal = False
+
+    def read(self, cell: str, where: str) -> float:
+        try:
+            value = float(cell.replace(",", "."))
+        except ValueError:
+            raise InputError(f"{where}: the {self.what} {shown(cell)} is not a number.") from None
+        if "," in cell:
+            self.first.setdefault(",", (where, cell))
+            self.comma_is_decimal |= not re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", cell)
+        elif "." in cell:
+            self.first.setdefault(".", (where, cell))
+        return value
+
+    def finish(self) -> None:
+        """Refuse the file if it leaves open what its commas mean."""
+        if "," in self.first and ("." in self.first or not self.comma_is_decimal):
+            where, cell = self.first[","]
+            beside = f", beside {shown(self.first['.'][1])}" if "." in self.first else ""
+            raise InputError(
+                f"{where}: the {self.what} is {shown(cell)}{beside}, so a mark may be for decimals or for thousands. "
+                "Write all numbers with a decimal point and no thousands mark."
+            )
 
 
 def natural_order(name: str) -> tuple[bool, int, str]:

@@ -45,9 +45,14 @@ class PlannedDataset:
         return f"results/raw/{self.config.data_source if self.kind == 'paper' else 'generated'}/{self.name}"
 
     @cached_property
-    def raw_files(self) -> list[str]:
+    def own_files(self) -> list[Path]:
+        return find_files(Path(self.raw_folder)).all() if self.kind == "own" else []
+
+    @property
+    def made_files(self) -> list[str]:
+        """The raw files that a rule downloads or generates."""
         if self.kind == "own":
-            return [str(path) for path in find_files(Path(self.raw_folder)).all()]
+            return []
         upstream = self.kind == "paper" and self.config.data_source == "upstream"
         names = expected_files(self.name, upstream) if self.kind == "paper" else ("edge_list.txt", "subgraphs.pth")
         return [f"{self.raw_folder}/{name}" for name in names]
@@ -56,10 +61,11 @@ class PlannedDataset:
     def preparation(self) -> dict[str, Any]:
         return {
             "folder": self.raw_folder,
-            "files": [Path(file).name for file in self.raw_files],
+            # Not the rule's inputs: Snakemake would miss a file replaced by an older one, and expand <x> in a path.
+            "own_files": [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in self.own_files],
             "allow_isolated": self.entry.allow_isolated,
             "swap_val_test": self.entry.swap_val_test,
-            "code": code_digest("data/folder.py"),
+            "code": code_digest("experiments/prepare.py"),
         }
 
     @cached_property

@@ -70,3 +70,11 @@ def bundle(plan: Plan, records: Callable[[Job], list[Record]]) -> dict[str, Any]
         if (path := Path(f"results/tuning/{name}.json")).exists()
     ]
     return content
+
+
+def write_bundle(plan: Plan, path: Path) -> None:
+    content = bundle(plan, stored_records)
+    # With the others gone, going back to an earlier config makes its bundle anew, and so its report.
+    for other in path.parent.glob("*.json"):
+        other.unlink()
+    write_json(path, content)

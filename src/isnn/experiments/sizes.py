@@ -1,7 +1,6 @@
 """The memory and time that a job asks a scheduler for. docs/cluster.md has the measurements behind them."""
 
 import math
-from pathlib import Path
 
 from isnn.experiments.datasets import PlannedDataset
 
@@ -19,7 +18,7 @@ def graph_size(dataset: PlannedDataset) -> tuple[int, int]:
     """Nodes and edges. For a user's data, they are guessed from the edge list's size, on the high side."""
     if dataset.kind != "own":
         return _NODES_AND_EDGES.get(dataset.name, (2_000, 3_000))
-    path = Path(dataset.raw_files[0])
+    path = dataset.own_files[0]
     edges = path.stat().st_size * (4 if path.suffix == ".gz" else 1) // 10
     return min(edges, 20_000 + edges // 20), edges
 

@@ -6,16 +6,27 @@ it, more seeds add to it, and any two jobs that need the same run share it.
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+from isnn.errors import DamagedFileError, RunError
 from isnn.experiments.datasets import slug
 from isnn.experiments.job import Job
-from isnn.storage import digest, read_json
-from isnn.training.run import Inputs, Resources, Run, RunSpec
+from isnn.storage import digest, read_arrays, read_json
+from isnn.training.run import Inputs, Resources, Run, RunSpec, read_if_whole
 
 
 @cache
 def inputs_of(dataset_file: str, features_file: str) -> Inputs:
     return Inputs(Path(dataset_file), Path(features_file))
+
+
+def _identity(inputs: Inputs) -> dict[str, Any]:
+    try:
+        return inputs.identity
+    except DamagedFileError as error:
+        for path in (inputs.dataset_file, inputs.features_file):
+            read_if_whole(path, read_arrays)
+        raise RunError(f"{error} Run the same command again to make it anew.") from None
 
 
 def can_start(job: Job) -> bool:
@@ -28,7 +39,7 @@ def runs_of(job: Job, resources: Resources | None = None, saved_models: int = 0)
         chosen = read_json(Path(job.tuning_file))["chosen"]
         params |= {key: chosen[key] for key in job.tuned_keys}
     inputs = inputs_of(job.dataset_file, job.features_file)
-    name = digest(job.method, job.code, params, job.epochs, job.timed, job.shuffled, inputs.identity)[:12]
+    name = digest(job.method, job.code, params, job.epochs, job.timed, job.shuffled, _identity(inputs))[:12]
     folder = Path("results/runs") / slug(job.dataset) / f"{slug(job.method)}-{name}"
     return [
         Run(
