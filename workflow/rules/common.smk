@@ -36,7 +36,6 @@ REPORT = f"reports/{settings.preset}"
 BUNDLE_KEY = digest(plan.describe() | {"config": None}, code_digest("experiments/records.py"))[:10]
 BUNDLE = f"results/bundles/{settings.preset}/{BUNDLE_KEY}.json"
 GPUS = int(settings.device != "cpu")
-GPU_ENVIRONMENT = "../../envs/cuda.yaml" if GPUS else "../../envs/cpu.yaml"
 SLURM = {key: value for key in ("slurm_partition", "slurm_account") if (value := getattr(settings, key)) is not None}
 
 
@@ -123,6 +122,12 @@ def upstream_archive():
     if settings.data_mirror:
         return []
     return [str(Path(given).expanduser()) if given and "://" not in given else "results/raw/upstream.zip"]
+
+
+def training_environment(wildcards):
+    """The CUDA build can't be installed on a machine without a card. A cluster's nodes are taken to have them."""
+    cuda = GPUS and (not workflow.local_exec or machine_has_card())
+    return str(ROOT / "envs" / ("cuda.yaml" if cuda else "cpu.yaml"))
 
 
 def timing_threads(wildcards):

@@ -99,7 +99,7 @@ rule features:
     log:
         "results/logs/features/{dataset}-{key}-{features_key}.log",
     conda:
-        GPU_ENVIRONMENT
+        training_environment
     threads: settings.threads
     resources:
         **SLURM,

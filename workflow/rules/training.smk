@@ -33,7 +33,7 @@ rule pretrain:
     log:
         "results/logs/pretrain/{dataset}/{job}.log",
     conda:
-        GPU_ENVIRONMENT
+        training_environment
     threads: settings.threads
     resources:
         **SLURM,
@@ -81,7 +81,7 @@ rule train:
     log:
         "results/logs/train/{dataset}/{job}.log",
     conda:
-        GPU_ENVIRONMENT
+        training_environment
     threads: settings.threads
     resources:
         **SLURM,
@@ -104,7 +104,7 @@ rule timing:
     log:
         "results/logs/timing/{dataset}/{job}.log",
     conda:
-        GPU_ENVIRONMENT
+        training_environment
     threads: timing_threads
     resources:
         **SLURM,

@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
 from urllib.parse import quote
@@ -25,6 +26,7 @@ def listed_cards() -> list[str] | None:
     return list(takewhile(lambda entry: entry.isdigit() or entry.startswith(("GPU-", "MIG-")), entries))
 
 
+@cache
 def machine_has_card() -> bool:
     if listed_cards() == [] or not shutil.which("nvidia-smi"):
         return False
