@@ -60,6 +60,7 @@ LAYOUTS = {
     "audit": Layout(
         "The audit: ISNN as described, and as released",
         f"{_SCORES} With held-out labels shuffled, nothing can predict them, and chance is an AUROC of 0.5.",
+        methods_across=True,
         ranked=False,
     ),
 }
