@@ -5,7 +5,6 @@ dependencies:
   - python=3.11
   - pytorch-cpu>=2.11
   - pytorch_geometric>=2.6
-  - dtaidistance>=2.3.12
   - filelock>=3.16
   - gensim>=4.4
   - jinja2>=3.1
@@ -21,3 +20,6 @@ dependencies:
   - seaborn-base>=0.13
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - pip
+  - pip:
+      - dtaidistance>=2.3.12
