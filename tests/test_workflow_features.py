@@ -6,8 +6,9 @@ import socket
 import subprocess
 import sys
 
+import pytest
 from helpers import ROOT, python, read_csv, toy, write_folder
-from workflow_helpers import outcomes, planned, snakemake
+from workflow_helpers import copy_checkout, outcomes, planned, snakemake
 
 SMALL = {"preset": "demo", "datasets": ["demo_ring"], "experiments": ["table2"], "seeds": 2, "epochs": 9}
 
@@ -114,11 +115,18 @@ def test_failed_and_diverged_runs_stop_no_others_and_the_partial_report_shows_th
     assert table(tmp_path, "table2")["flaky"]["n"] == "2"
 
 
-def test_it_works_as_a_module(tmp_path):
+@pytest.mark.parametrize("source", ["path", "git"])
+def test_it_works_as_a_module(tmp_path, source):
+    snakefile = repr(str(ROOT / "workflow/Snakefile"))
+    if source == "git":
+        repository = copy_checkout(tmp_path / "repository")
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for command in (["init"], ["add", "."], [*identity, "commit", "-m", "test"], ["tag", "v1"]):
+            subprocess.run(["git", *command], cwd=repository, check=True, capture_output=True)
+        snakefile = f"gitfile({str(repository)!r}, path='workflow/Snakefile', tag='v1')"
+    config = SMALL | {"methods": ["mlp"]}
     (tmp_path / "Snakefile").write_text(
-        f"module isnn:\n    snakefile: {str(ROOT / 'workflow/Snakefile')!r}\n"
-        f"    config: {SMALL | {'methods': ['mlp']}}\n\n"
-        "use rule * from isnn as isnn_*\n"
+        f"module isnn:\n    snakefile: {snakefile}\n    config: {config}\n\nuse rule * from isnn as isnn_*\n"
     )
     subprocess.run([sys.executable, "-m", "snakemake", "isnn_all", "--cores", "2"], cwd=tmp_path, check=True)
     assert table(tmp_path, "table2")["mlp"]["n"] == "2"

@@ -10,6 +10,7 @@ import typer
 
 from isnn.console import reporting
 from isnn.errors import InputError, RunError
+from isnn.workflow_files import WORKFLOW_ROOT
 
 app = typer.Typer(
     help="Classify subgraphs with ISNN and its baselines, and reproduce the paper.",
@@ -137,8 +138,7 @@ def benchmark(
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)
 def workflow(context: typer.Context) -> None:
     """Run the packaged workflow in the current folder. All arguments go to Snakemake."""
-    package = Path(__file__).parent
-    root = package / "packaged" if (package / "packaged").is_dir() else package.parents[1]
+    root = WORKFLOW_ROOT
     arguments = [*context.args, "--snakefile", str(root / "workflow" / "Snakefile")]
     # A shipped profile can be named as it is in a checkout.
     for place, argument in enumerate(arguments):

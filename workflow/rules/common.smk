@@ -11,11 +11,6 @@ from isnn.experiments.plan import Plan
 from isnn.storage import digest
 from isnn.training.gpu_slots import machine_has_card
 
-# As a module from a git host, this folder is not on the disk, and the installed package's copy stands in.
-ROOT = Path(str(workflow.current_basedir)).parents[1]
-if not (ROOT / "config.yaml").is_file():
-    ROOT = PACKAGE / "packaged"
-
 
 def refuse(error, status):
     print(f"error: {error}", file=sys.stderr)

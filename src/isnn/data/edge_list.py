@@ -61,8 +61,9 @@ class Layout:
 
 
 def read_edge_list(path: Path) -> tuple[tuple[str, ...], csr_array]:
-    text = _without_annotations(read_text(path))
+    text = read_text(path)
     limits.check("edges", text.count("\n"), path)
+    text = _without_annotations(text)
     layout = _find_layout(path, text)
     names, ends, weights, lines = _parse(path, text, layout)
     del text
@@ -163,9 +164,7 @@ def _parse(path: Path, text: str, layout: Layout) -> tuple[list[str], np.ndarray
     all_weights, all_lines = np.concatenate(weights), np.concatenate(lines)
     absent = np.isnan(all_weights)
     if absent.any() and not absent.all():
-        log.warning(
-            f"{at(path, all_lines[absent.argmax()])}: this edge has no weight, unlike others. It gets 1."
-        )
+        log.warning(f"{at(path, all_lines[absent.argmax()])}: this edge has no weight, unlike others. It gets 1.")
     all_weights[absent] = 1
     return list(ids)[1:], np.hstack(ends), None if (all_weights == 1).all() else all_weights, all_lines
 

@@ -24,6 +24,8 @@ def outside_nodes(members: csr_array, visited: np.ndarray) -> csr_array:
 
 
 class Ssnp(Learner):
+    saved_walks: Tensor
+
     def __init__(self, problem: Problem, params: "Params") -> None:
         super().__init__(problem, params)
         self.params = params
@@ -35,6 +37,12 @@ class Ssnp(Learner):
         self.stored_views = [self._draw_view(rng) for _ in range(stored)]
         # Evaluation walks belong to nodes, so a prediction is the same whenever and beside whatever it is made.
         self.evaluation_walks = self._walk(np.arange(problem.members.shape[1]), rng)
+        # They are saved with the model, and used from the host's copy.
+        self.register_buffer("saved_walks", torch.tensor(self.evaluation_walks))
+        self.register_load_state_dict_post_hook(Ssnp._take_saved_walks)
+
+    def _take_saved_walks(self, _: object) -> None:
+        self.evaluation_walks = self.saved_walks.numpy(force=True)
 
     def epoch_views(self, rng: np.random.Generator) -> list[csr_array]:
         if not self.stored_views:

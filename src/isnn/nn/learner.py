@@ -88,6 +88,9 @@ class Learner(nn.Module):
         return torch.tensor(array).to(self.targets.device, non_blocking=True)
 
     def sparse(self, matrix: csr_array) -> SparseMatrix:
+        if not self.targets.is_cpu:
+            # torch's CSR tensors must have sorted, distinct columns in each row.
+            matrix = matrix.tocoo().tocsr()
         return SparseMatrix(matrix).to(self.targets, non_blocking=True)
 
 

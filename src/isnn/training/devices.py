@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from isnn.errors import InputError
 from isnn.training.allocator import reusing_memory
-from isnn.training.gpu_slots import claim_card, listed_cards
+from isnn.training.gpu_slots import claim_card, listed_cards, machine_has_card
 from isnn.training.run import Resources
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,10 @@ def compute_device(resources: Resources) -> Iterator[torch.device]:
             log.info(f"Using {device}, which is GPU {names[device.index]} of this machine.")
         if cards:
             stack.enter_context(torch.cuda.device(device))
+            torch.cuda.init()
             torch.cuda.reset_peak_memory_stats(device)
+        elif resources.device == "auto" and machine_has_card():
+            log.warning("This machine has a GPU that this build of torch can't use, so the CPU is used.")
         stack.enter_context(torch.random.fork_rng([device] if cards else [], device_type="cuda"))
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         stack.enter_context(threadpool_limits(resources.threads, user_api="blas"))

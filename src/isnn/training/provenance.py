@@ -1,5 +1,6 @@
 """What a run records about the software and the machine."""
 
+import json
 import os
 import platform
 import re
@@ -9,7 +10,7 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, distributions, version
 from pathlib import Path
 from typing import Any
 
@@ -63,9 +64,10 @@ def _versions() -> dict[str, str | None]:
 
 @cache
 def _commit() -> str | None:
-    """The checkout's commit, with -dirty if it has changes. None for an installed copy."""
+    """The checkout's commit, with -dirty if it has changes, or the commit that pip installed. A wheel has none."""
     root = Path(__file__).parents[3]
     if not (root / ".git").exists() or not shutil.which("git"):
-        return None
+        origins = (package.read_text("direct_url.json") for package in distributions(name="isnn"))
+        return json.loads(next(origins, None) or "{}").get("vcs_info", {}).get("commit_id")
     command = ["git", "-C", str(root), "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or None
