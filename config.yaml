@@ -6,6 +6,7 @@ datasets: [ppi_bp, hpo_metab, hpo_neuro, em_user]
 methods: null  # all
 experiments: null  # all
 seeds: 10
+folds: 10
 epochs: 1500
 patience: null
 tune: false
@@ -14,6 +15,7 @@ tuning_seeds: 1
 data_source: github
 data_mirror: null
 upstream_archive: null
+records: null  # records/<preset>
 
 device: auto
 threads: 1
@@ -103,6 +105,34 @@ method_settings:
       neighborhood_border: {em_user: 32}
       border_hops: {em_user: 2}
     grid: {lr: [0.00015, 0.0003, 0.0006, 0.001, 0.002], dropout: [0, 0.2, 0.4], feature_scale: *scales}
+  isnn_plus:
+    grid: {weight_decay: [0.01, 0.03, 0.1, 0.3, 1], sharpness: [2, 4, 8], alphas: ["0,0.5", "0,0.3,0.8", "0,0.5,0.95"]}
+  wlks:
+    params:
+      depth: {hpo_neuro: 3}
+      global_weight: {hpo_metab: 0.999, hpo_neuro: 0.999, em_user: 0.9}
+      unit_length: {hpo_neuro: false, em_user: false}
+      c: {ppi_bp: 1.28, hpo_metab: 1.28, hpo_neuro: 0.64, em_user: 0.08}
+    grid: {c: [0.08, 0.32, 1.28, 5.12, 20.48], global_weight: [0.5, 0.9, 0.99], depth: [1, 2, 3]}
+  s2n:
+    params:
+      lr: {hpo_metab: 0.00136, hpo_neuro: 0.00818, em_user: 0.00944}
+      max_epochs: {hpo_metab: 2500, hpo_neuro: 2500, em_user: 1200}
+      threshold: {hpo_neuro: 3.75, em_user: 1.75}
+      ramp: {hpo_metab: 0.5}
+      layers: {hpo_metab: 1, hpo_neuro: 1}
+      alpha: {hpo_metab: 0.2}
+      theta: {hpo_metab: 1.0, hpo_neuro: 0.5, em_user: 0.8}
+      batch_norm: &only_on_ppi_bp {hpo_metab: false, hpo_neuro: false, em_user: false}
+      skip: *only_on_ppi_bp
+      dropout: {hpo_metab: 0.5, hpo_neuro: 0.0, em_user: 0.2}
+      edge_dropout: {hpo_metab: 0.0, em_user: 0.1}
+      gradient_clip: {hpo_metab: 0.2, hpo_neuro: 0.5, em_user: 0.2}
+    grid: {lr: *rates, threshold: [1.75, 2.75, 3.75], feature_scale: *scales}
+  membership:
+    grid:
+      c: [0.003, 0.006, 0.01, 0.02, 0.03, 0.06, 0.1, 0.2, 0.3, 0.6, 1, 2, 3, 10, 30]
+      pooling: [sum, size, mean]
 
 experiment_settings:
   table2:
@@ -146,3 +176,24 @@ experiment_settings:
     methods: [isnn, isnn_released]
     metrics: [micro_f1, auroc]
     shuffled_control: true
+  # Beyond the paper.
+  rivals:
+    methods: &rivals [membership, wlks, s2n, glass, ssnp, isnn, isnn_plus]
+    metrics: [micro_f1, auroc]
+  cv:
+    methods: *rivals
+    metrics: [micro_f1, auroc]
+    cross_validated: true
+    open: true
+  plus_ablation:
+    datasets: [ppi_bp]
+    methods:
+      - isnn_plus
+      - isnn_plus_no_spreading
+      - isnn_plus_one_alpha
+      - isnn_plus_no_membership
+      - isnn_plus_plain_sums
+      - isnn_plus_no_landmarks
+      - isnn_plus_no_shapes
+    metrics: [micro_f1, auroc]
+    cross_validated: true

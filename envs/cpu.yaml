@@ -7,8 +7,10 @@ dependencies:
   - pytorch_geometric>=2.6
   - filelock>=3.16
   - gensim>=4.4
+  - ipykernel>=6.29
   - jinja2>=3.1
   - matplotlib-base>=3.9
+  - nbclient>=0.10
   - numpy>=2.0
   - pandas>=2.2
   - pooch>=1.8
@@ -16,6 +18,7 @@ dependencies:
   - pyyaml>=6.0
   - requests>=2.32
   - safetensors>=0.5
+  - scikit-learn>=1.5
   - scipy>=1.14
   - seaborn-base>=0.13
   - threadpoolctl>=3.5

@@ -10,6 +10,7 @@ from helpers import HONEST_METHODS, METHODS, QUIET, TASKS, fit, node_lists, read
 from sklearn.metrics import f1_score, roc_auc_score
 
 import isnn
+from isnn.methods.registry import lineage
 from isnn.storage import read_arrays
 from isnn.training import stages
 from isnn.training.trainee import Trainee
@@ -79,10 +80,11 @@ def test_a_problem_is_frozen_and_does_not_even_know_of_a_class_that_is_only_held
 @pytest.mark.parametrize("method", METHODS)
 def test_a_method_learns_and_its_record_agrees_with_scikit_learn(tmp_path, method, task):
     dataset = toy(task, count=120)
-    changes = (
-        {"walks": 30, "doc2vec_epochs": 40, "dimensions": 32, "words": "neighborhood"} if method == "sub2vec" else {}
-    )
-    record = fit(dataset, tmp_path, method, epochs=40, lr=0.02, width=16, **changes)
+    changes = {
+        "sub2vec": {"lr": 0.02, "walks": 30, "doc2vec_epochs": 40, "dimensions": 32, "words": "neighborhood"},
+        "isnn_plus": {},
+    }.get(lineage(method, {})[0], {"lr": 0.02})
+    record = fit(dataset, tmp_path, method, epochs=40, width=16, **changes)
     rows = read_csv(tmp_path / "predictions.csv")
     assert [row["subgraph"] for row in rows] == list(dataset.subgraph_ids)
     for split in ("val", "test"):
@@ -118,7 +120,7 @@ def test_a_run_that_stops_at_every_epoch_ends_with_the_same_bits(tmp_path, monke
         except KeyboardInterrupt:
             stops += 1
             assert stops < 10
-    assert stops >= 6
+    assert stops >= {"wlks": 5, "membership": 1}.get(method, 6)
     for name in ("predictions.csv", "model.safetensors"):
         assert (tmp_path / "straight" / name).read_bytes() == (tmp_path / "stopped" / name).read_bytes()
     histories = (read_arrays(tmp_path / run / "outcome.safetensors")[0]["history"] for run in ("straight", "stopped"))
@@ -134,7 +136,7 @@ def test_a_new_subgraphs_prediction_does_not_depend_on_the_others(tmp_path, meth
     np.testing.assert_allclose(model.predict_proba(subgraphs[::-1])[::-1], together, atol=1e-6)
     np.testing.assert_allclose(model.predict_proba(subgraphs[3:4])[0], together[3], atol=1e-6)
     # These treat a subgraph the same whether or not it was there in training.
-    if method != "glass" and not method.startswith("isnn"):
+    if method != "glass" and lineage(method, {})[0] not in ("isnn", "isnn_released"):
         stored = read_arrays(tmp_path / "outcome.safetensors")[0]["probabilities"][dataset.rows("test")]
         np.testing.assert_allclose(together[:-1], stored, atol=1e-6)
 

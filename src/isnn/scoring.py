@@ -55,6 +55,7 @@ def score(run: Run) -> dict[str, Any]:
         "params": spec.params,
         "timed": spec.timed,
         "shuffled": spec.shuffled,
+        "fold": spec.fold,
         "uses_held_out_labels": run.method.reads_held_out_labels,
         "metrics": metrics,
         "diagnostics": {name: _summary(history[:, place]) for place, name in enumerate(columns) if place > 0},

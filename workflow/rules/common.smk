@@ -39,6 +39,7 @@ wildcard_constraints:
     job="[a-z0-9_]+-[0-9a-f]+",
     key="[0-9a-f]+",
     features_key="[0-9a-f]+",
+    folds_key="[0-9a-f]+",
 
 
 def dataset_of(wildcards):
@@ -58,8 +59,7 @@ def tuning_of(wildcards):
 
 
 def job_data(wildcards):
-    job = job_of(wildcards)
-    return [file for file in (job.dataset_file, job.features_file, job.tuning_file) if file]
+    return job_of(wildcards).data_files
 
 
 def precomputed(wildcards):

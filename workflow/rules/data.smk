@@ -91,6 +91,24 @@ rule prepare:
         "../../scripts/prepare.py"
 
 
+rule folds:
+    input:
+        rules.prepare.output,
+    output:
+        "results/data/{dataset}/{key}/folds-{folds_key}.safetensors",
+        "results/data/{dataset}/{key}/folds-{folds_key}.csv",
+    log:
+        "results/logs/folds/{dataset}-{key}-{folds_key}.log",
+    localrule: True
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        mem_mb=memory,
+        runtime=short_runtime,
+    script:
+        "../../scripts/folds.py"
+
+
 rule features:
     input:
         rules.prepare.output,

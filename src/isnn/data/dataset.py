@@ -76,6 +76,14 @@ class Dataset:
         order = [SPLITS.index(name) for name in ("train", "test", "val", "unlabelled")]
         return replace(self, splits=np.array(order, np.int8)[self.splits])
 
+    def with_fold_held_out(self, folds: np.ndarray, fold: int) -> Self:
+        """That fold is the test split, the next one validates, and the others train. A fold of -1 has no label."""
+        places = [folds < 0, folds == fold, folds == (fold + 1) % (folds.max() + 1)]
+        splits = np.select(
+            places, [SPLITS.index(name) for name in ("unlabelled", "test", "val")], SPLITS.index("train")
+        )
+        return replace(self, splits=splits.astype(np.int8))
+
     def with_held_out_labels_shuffled(self, seed: int) -> Self:
         """The audit's control: nothing about a held-out subgraph can predict its label any more."""
         rows = np.union1d(self.rows("val"), self.rows("test"))

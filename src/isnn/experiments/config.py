@@ -13,8 +13,9 @@ from isnn.methods.registry import MethodEntry
 from isnn.settings import CommaList, Epochs, FeatureSettings, Settings, suggestion
 
 ExperimentName = Literal[
-    "table2", "table3", "table4", "table5", "table6", "table7", "table8", "table9", "figure4", "audit"
-]
+    "table2", "table3", "table4", "table5", "table6", "table7", "table8", "table9", "figure4", "audit",
+    "rivals", "cv", "plus_ablation",
+]  # fmt: skip
 Seeds = Annotated[int, Field(gt=0, le=1000)]
 
 
@@ -35,6 +36,12 @@ class Experiment(Settings):
     seeds: Seeds | None = None
     timed: bool = False
     shuffled_control: bool = False
+    # At most this many seeds for that control.
+    control_seeds: Seeds | None = None
+    # One run for each fold, in place of one for each seed.
+    cross_validated: bool = False
+    # Methods, with their variants, to which `tune` does not apply here.
+    untuned: CommaList[str] = []  # noqa: RUF012
     # Whether methods that the user adds get rows here.
     open: bool = False
 
@@ -45,6 +52,7 @@ class Config(Settings):
     methods: CommaList[str] | None = None
     experiments: CommaList[ExperimentName] | None = None
     seeds: Seeds
+    folds: Annotated[int, Field(ge=3, le=100)] = 10
     epochs: Epochs
     patience: PositiveInt | None = None
     tune: bool = False
@@ -53,6 +61,7 @@ class Config(Settings):
     data_source: Literal["github", "upstream"] = "github"
     data_mirror: str | None = None
     upstream_archive: str | None = None
+    records: str | None = None
 
     device: str = "auto"
     threads: PositiveInt = 1
@@ -75,7 +84,7 @@ class Config(Settings):
             raise ValueError(f"unknown device {device!r}. Use auto, cpu, cuda or cuda:N")
         return device
 
-    @field_validator("data_mirror", "upstream_archive", "slurm_partition", "slurm_account", mode="before")
+    @field_validator("data_mirror", "upstream_archive", "records", "slurm_partition", "slurm_account", mode="before")
     @classmethod
     def _number_is_text(cls, value: Any) -> Any:
         return str(value) if isinstance(value, int) else value

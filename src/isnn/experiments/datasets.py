@@ -82,6 +82,10 @@ class PlannedDataset:
         return f"{self.folder}/dataset.safetensors"
 
     @cached_property
+    def folds_file(self) -> str:
+        return f"{self.folder}/folds-{digest(self.config.folds, code_digest('experiments/folds.py'))[:10]}.safetensors"
+
+    @cached_property
     def features_file(self) -> str:
         return f"{self.folder}/features-{digest(self.feature_making)[:10]}.safetensors"
 

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
@@ -83,16 +82,3 @@ def _record_failure(run: Run, error: Exception) -> int:
     with suppress(OSError):  # the failure may be a full disk
         write_json(run.files.failure, {"error": cause or repr(error)})
     return run.spec.seed
-
-
-def choose_values(keys: Sequence[str], candidates: Sequence[Sequence[Run]], output: Path) -> None:
-    """Choose the point of a grid with the best mean validation score, or the first of equals. No test label is read."""
-    rows: list[dict[str, Any]] = []
-    for runs in candidates:
-        scores = [read_arrays(run.files.outcome)[1]["selected_val_micro_f1"] for run in runs]
-        mean = None if None in scores else sum(scores) / len(scores)
-        rows.append({"values": {key: runs[0].spec.params[key] for key in keys}, "scores": scores, "mean": mean})
-    whole = [row for row in rows if row["mean"] is not None]
-    if not whole:
-        raise RunError(f"Every point of the grid of {candidates[0][0].spec.method} diverged. Change the grid.")
-    write_json(output, {"chosen": max(whole, key=lambda row: row["mean"])["values"], "candidates": rows})

@@ -1,12 +1,14 @@
 """A job: one setting of one method on one dataset, over some seeds."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
 from isnn.experiments.datasets import slug
 from isnn.storage import digest
+from isnn.training.run import RunSpec
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Job:
     seeds: int
     timed: bool = False
     shuffled: bool = False
+    folds_file: str | None = None
+    """With it, `seeds` is the number of folds, and seed i is tested on fold i."""
     tuning_file: str | None = None
     """Where the values that tuning chose will be."""
     tuned_keys: tuple[str, ...] = ()
@@ -31,6 +35,18 @@ class Job:
     def key(self) -> str:
         """It changes with anything that changes the job's result, so stale files are never picked up."""
         return f"{slug(self.dataset)}/{slug(self.method)}-{digest(asdict(self) | {'source': None})[:10]}"
+
+    @property
+    def data_files(self) -> list[str]:
+        return [file for file in (self.dataset_file, self.features_file, self.folds_file, self.tuning_file) if file]
+
+    def spec(self, seed: int, tuning: Mapping[str, Any] | None) -> RunSpec:
+        """`tuning` is what `choice` returned for this job's grid."""
+        fold, params = seed if self.folds_file else None, dict(self.params)
+        if tuning:
+            chosen = (tuning if fold is None else tuning["folds"][fold])["chosen"]
+            params |= {key: chosen[key] for key in self.tuned_keys}
+        return RunSpec(self.method, self.source, params, seed, self.epochs, self.timed, self.shuffled, fold)
 
     def stage_file(self, stage: str) -> str:
         return f"results/jobs/{self.key}/{stage}.json"

@@ -32,7 +32,6 @@ class Tuning:
     dataset: str
     method: str
     keys: list[str]
-    seeds: int
     candidates: list[Job]
 
 
@@ -91,6 +90,7 @@ class Plan:
             "experiments": {
                 name: {
                     "metrics": self.config.experiment_settings[name].metrics,
+                    "cross_validated": self.config.experiment_settings[name].cross_validated,
                     "cells": [asdict(c) for c in cells],
                 }
                 for name, cells in self.cells.items()
@@ -101,6 +101,7 @@ class Plan:
         lists: list[tuple[str, list[str] | None, Mapping[str, Any]]] = [("methods", self.config.methods, self.methods)]
         for name, experiment in self.config.experiment_settings.items():
             lists.append((f"experiment_settings.{name}.methods", experiment.methods, self.methods))
+            lists.append((f"experiment_settings.{name}.untuned", experiment.untuned, self.methods))
             lists.append((f"experiment_settings.{name}.datasets", experiment.datasets, self.known_datasets))
         for key, names, known in lists:
             for unknown in (name for name in names or () if name not in known):
@@ -131,26 +132,44 @@ class Plan:
                 and dataset in self._run_datasets(experiment.datasets)
                 and method in (config.methods or [method])
             ):
-                seeds = min(config.seeds, experiment.seeds or config.seeds)
+                limits = (config.seeds, experiment.seeds, experiment.control_seeds if shuffled else None)
                 fixed = {} if gamma is None else {"gamma": gamma}
-                job = self._tuned_job(self.datasets[dataset], self.methods[method], fixed, seeds)
+                seeds = None if experiment.cross_validated else min(filter(None, limits))
+                job = self._tuned_job(self.datasets[dataset], self.methods[method], fixed, seeds, experiment.untuned)
                 # A timed run never stops early, so patience is no part of what it is.
                 params = job.params | {"patience": None} if experiment.timed else job.params
                 job = replace(job, params=params, timed=experiment.timed, shuffled=shuffled)
             yield Cell(dataset, method, gamma, shuffled), job
 
-    def _job(self, dataset: PlannedDataset, method: PlannedMethod, changes: dict[str, Any], seeds: int) -> Job:
-        files = dataset.dataset_file, dataset.features_file
-        params = method.params(dataset.name, changes)
-        return Job(dataset.name, *files, method.name, method.source, method.code, params, self.config.epochs, seeds)
+    def _job(self, dataset: PlannedDataset, method: PlannedMethod, changes: dict[str, Any], seeds: int | None) -> Job:
+        """With no seeds, it has one run for each fold."""
+        return Job(
+            dataset.name,
+            dataset.dataset_file,
+            dataset.features_file,
+            method.name,
+            method.source,
+            method.code,
+            method.params(dataset.name, changes),
+            self.config.epochs,
+            seeds or self.config.folds,
+            folds_file=None if seeds else dataset.folds_file,
+        )
 
-    def _tuned_job(self, dataset: PlannedDataset, method: PlannedMethod, fixed: dict[str, Any], seeds: int) -> Job:
+    def _tuned_job(
+        self,
+        dataset: PlannedDataset,
+        method: PlannedMethod,
+        fixed: dict[str, Any],
+        seeds: int | None,
+        spared: list[str],
+    ) -> Job:
         job = self._job(dataset, method, fixed, seeds)
         owner, keys = method.tuning_owner(self.methods) or (method, set())
-        if not keys - set(fixed):
+        if not keys - set(fixed) or {owner.name, method.name} & set(spared):
             return job
-        points, count = owner.grid_points(), self.config.tuning_seeds
-        candidates = [self._job(dataset, owner, point, count) for point in points]
+        points = owner.grid_points()
+        candidates = [self._job(dataset, owner, point, seeds and self.config.tuning_seeds) for point in points]
         name = f"{dataset.slug}/{slug(owner.name)}-{digest([one.key for one in candidates])[:10]}"
-        self.tunings[name] = Tuning(dataset.name, owner.name, list(points[0]), count, candidates)
+        self.tunings[name] = Tuning(dataset.name, owner.name, list(points[0]), candidates)
         return replace(job, tuning_file=f"results/tuning/{name}.json", tuned_keys=tuple(sorted(keys - set(fixed))))

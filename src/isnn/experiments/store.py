@@ -12,42 +12,34 @@ from isnn.errors import DamagedFileError, RunError
 from isnn.experiments.datasets import slug
 from isnn.experiments.job import Job
 from isnn.storage import digest, read_arrays, read_json
-from isnn.training.run import Inputs, Resources, Run, RunSpec, read_if_whole
+from isnn.training.run import Inputs, Resources, Run, read_if_whole
 
 
 @cache
-def inputs_of(dataset_file: str, features_file: str) -> Inputs:
-    return Inputs(Path(dataset_file), Path(features_file))
+def inputs_of(dataset_file: str, features_file: str, folds_file: str | None = None) -> Inputs:
+    return Inputs(Path(dataset_file), Path(features_file), folds_file=Path(folds_file) if folds_file else None)
 
 
 def _identity(inputs: Inputs) -> dict[str, Any]:
     try:
         return inputs.identity
     except DamagedFileError as error:
-        for path in (inputs.dataset_file, inputs.features_file):
+        for path in filter(None, (inputs.dataset_file, inputs.features_file, inputs.folds_file)):
             read_if_whole(path, read_arrays)
         raise RunError(f"{error} Run the same command again to make it anew.") from None
 
 
 def can_start(job: Job) -> bool:
-    return all(Path(file).exists() for file in (job.dataset_file, job.features_file, job.tuning_file) if file)
+    return all(Path(file).exists() for file in job.data_files)
 
 
 def runs_of(job: Job, resources: Resources | None = None, saved_models: int = 0) -> list[Run]:
-    params = dict(job.params)
-    if job.tuning_file:
-        chosen = read_json(Path(job.tuning_file))["chosen"]
-        params |= {key: chosen[key] for key in job.tuned_keys}
-    inputs = inputs_of(job.dataset_file, job.features_file)
-    name = digest(job.method, job.code, params, job.epochs, job.timed, job.shuffled, _identity(inputs))[:12]
-    folder = Path("results/runs") / slug(job.dataset) / f"{slug(job.method)}-{name}"
-    return [
-        Run(
-            RunSpec(job.method, job.source, params, seed, job.epochs, job.timed, job.shuffled),
-            inputs,
-            folder / f"seed{seed}",
-            resources or Resources(),
-            saves_model=seed < saved_models,
-        )
-        for seed in range(job.seeds)
-    ]
+    tuning = read_json(Path(job.tuning_file)) if job.tuning_file else None
+    inputs = inputs_of(job.dataset_file, job.features_file, job.folds_file)
+    runs = []
+    for spec in (job.spec(seed, tuning) for seed in range(job.seeds)):
+        name = digest(job.method, job.code, spec.params, job.epochs, job.timed, job.shuffled, _identity(inputs))[:12]
+        folder = Path("results/runs") / slug(job.dataset) / f"{slug(job.method)}-{name}" / f"seed{spec.seed}"
+        saves_model = spec.seed < saved_models and spec.fold is None
+        runs.append(Run(spec, inputs, folder, resources or Resources(), saves_model))
+    return runs

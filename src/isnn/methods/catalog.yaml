@@ -20,3 +20,13 @@ isnn_class_random: {label: ISNN-class-rand, base: isnn, params: {supernode_edges
 isnn_star: {label: ISNN-Star, base: isnn, params: {supernode_edges: star}}
 isnn_empty: {label: ISNN-empty, base: isnn, params: {supernode_edges: none}}
 isnn_released: {label: ISNN as released}
+isnn_plus: {label: ISNN+, cost: 3}
+isnn_plus_no_spreading: {label: ISNN+ with no spreading, base: isnn_plus, params: {alphas: [0]}}
+isnn_plus_one_alpha: {label: ISNN+ with one α, base: isnn_plus, params: {alphas: [0.8]}}
+isnn_plus_no_membership: {label: ISNN+ with no membership edges, base: isnn_plus, params: {membership_edges: false}}
+isnn_plus_plain_sums: {label: ISNN+ with plain sums, base: isnn_plus, params: {equal_reach: false}}
+isnn_plus_no_landmarks: {label: ISNN+ with no landmarks, base: isnn_plus, params: {landmarks: 0}}
+isnn_plus_no_shapes: {label: ISNN+ with no shapes, base: isnn_plus, params: {compare_shapes: false}}
+wlks: {label: WLKS, cost: 10}
+s2n: {label: S2N}
+membership: {label: Membership}

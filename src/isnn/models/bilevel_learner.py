@@ -15,9 +15,12 @@ from isnn.nn.sparse import SparseMatrix
 from isnn.nn.wide_product import WideProduct
 from isnn.problem import Problem
 
+# The step of Z is measured on every 16th row. All rows would add several percent to an epoch.
+_STEP_SAMPLE = 16
+
 
 class BilevelLearner(PooledLearner):
-    diagnostics = ("residual",)
+    diagnostics = ("residual", "step_size")
     capturable = True
 
     def __init__(
@@ -59,6 +62,14 @@ class BilevelLearner(PooledLearner):
 
     def finish_epoch(self, residual: Tensor) -> tuple[Tensor, ...]:
         """Add the gradient of F to the penalty's, and take the projected step."""
+        before = self._sampled_parameters()
         (loss,) = super().train_epoch()
         self.lower.operator.project()
-        return loss, residual
+        return loss, residual, (self._sampled_parameters() - before).norm()
+
+    @torch.no_grad()
+    def _sampled_parameters(self) -> Tensor:
+        z = self.lower.z
+        rows = z[::_STEP_SAMPLE]
+        others = (weight.ravel() for weight in self.parameters() if weight is not z)
+        return torch.cat([(rows * (len(z) / len(rows)) ** 0.5).ravel(), *others])

@@ -34,8 +34,9 @@ def precomputed_problem(run: Run) -> Problem:
         return problem
     if (stored := read_if_whole(run.files.precomputed, read_arrays)) is not None:
         return replace(problem, precomputed=stored[0])
+    start = time.perf_counter()
     arrays = run.method.precompute(problem, run.params, np.random.default_rng(run.spec.seed), run.epochs)
-    write_arrays(run.files.precomputed, arrays)
+    write_arrays(run.files.precomputed, arrays, {"seconds": time.perf_counter() - start})
     return replace(problem, precomputed=arrays)
 
 

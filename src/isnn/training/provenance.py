@@ -18,7 +18,7 @@ import torch
 
 from isnn.training.run import Resources
 
-_PACKAGES = ("isnn", "torch", "torch-geometric", "numpy", "scipy", "gensim", "dtaidistance")
+_PACKAGES = ("isnn", "torch", "torch-geometric", "numpy", "scipy", "scikit-learn", "gensim", "dtaidistance")
 
 
 def provenance(resources: Resources, device: torch.device) -> dict[str, Any]:

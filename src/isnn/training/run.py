@@ -31,6 +31,8 @@ class RunSpec:
     """Train for exactly `epochs` epochs, whatever the method's own limit and patience."""
     shuffled: bool = False
     """Permute the held-out labels, as a control."""
+    fold: int | None = None
+    """In cross-validation, the fold that is the test split."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Inputs:
     features_file: Path
     in_memory: Dataset | None = None
     """The file's content, if the caller has it already."""
+    folds_file: Path | None = None
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -64,13 +67,18 @@ class Inputs:
         return arrays["features"], origin
 
     @cached_property
+    def folds(self) -> np.ndarray:
+        assert self.folds_file is not None
+        return read_arrays(self.folds_file)[0]["folds"]
+
+    @cached_property
     def identity(self) -> dict[str, Any]:
         features, origin = self.features
         return {
             "dataset_sha256": self.dataset.sha256,
             "features_sha256": digest(features),
             "features": origin,
-        }
+        } | ({"folds_sha256": digest(self.folds)} if self.folds_file else {})
 
 
 class RunFiles:
@@ -118,6 +126,8 @@ class Run:
     @cached_property
     def dataset(self) -> Dataset:
         dataset = self.inputs.dataset
+        if self.spec.fold is not None:
+            dataset = dataset.with_fold_held_out(self.inputs.folds, self.spec.fold)
         return dataset.with_held_out_labels_shuffled(self.spec.seed) if self.spec.shuffled else dataset
 
     @property

@@ -86,9 +86,13 @@ def _finish(trainee: Trainee) -> None:
     diverged = probabilities is None or not np.isfinite(probabilities).all()
     if probabilities is not None and not diverged:
         arrays["probabilities"] = probabilities
+        if run.method.pretrains:
+            with torch.no_grad():
+                arrays["embeddings"] = trainee.learner.pooled_members().numpy(force=True)
         if run.saves_model:
             _save_model(trainee)
-    graph_seconds = read_arrays(run.files.supernode_edges)[1]["seconds"] if run.method.pretrains else 0.0
+    stages = (path for path in (run.files.precomputed, run.files.supernode_edges) if path.exists())
+    other_seconds = trainee.set_up_seconds + sum(read_arrays(path)[1].get("seconds", 0) for path in stages)
     outcome = {
         "status": "diverged" if diverged else "ok",
         "selected_epoch": None if diverged else int(selection.best_epoch),
@@ -96,7 +100,7 @@ def _finish(trainee: Trainee) -> None:
         "first_selectable_epoch": run.first_selectable_epoch,
         "pretrain_epochs": run.pretrain_epochs,
         "epochs_run": epochs,
-        "seconds": sum(seconds) + graph_seconds,
+        "seconds": sum(seconds) + other_seconds,
         "seconds_per_epoch": statistics.median(seconds),
         "history_columns": trainee.columns,
         "provenance": provenance(run.resources, trainee.device) | run.inputs.identity,

@@ -1,5 +1,6 @@
 """A network in training, with all of the state that a checkpoint must hold."""
 
+import time
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,9 @@ class Trainee(nn.Module):
     def __init__(self, run: Run, problem: Problem, device: torch.device) -> None:
         super().__init__()
         self.run, self.device = run, device
+        start = time.perf_counter()
         self.learner = build_learner(run, problem)
+        self.set_up_seconds = time.perf_counter() - start
         self.learner.optimiser = Adam(self.learner.parameters(), run.params.lr, run.params.weight_decay)
         self.columns = ("val_micro_f1", "loss", *self.learner.diagnostics)
         self.validation = Validation(run.dataset)

@@ -1,0 +1,14 @@
+"""Store the folds of cross-validation."""
+
+from pathlib import Path
+from typing import Any
+
+from job_setup import logged
+
+from isnn.data.dataset import read_prepared
+from isnn.experiments.folds import write_folds
+
+snakemake: Any
+
+with logged(snakemake):
+    write_folds(read_prepared(Path(snakemake.input[0])), snakemake.config["folds"], Path(snakemake.output[0]))

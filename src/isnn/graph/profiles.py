@@ -1,0 +1,44 @@
+"""What a subgraph looks like as a whole, and how alike two of them look. No label is used."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from isnn.graph.induced import induced_graphs
+from isnn.graph.matrices import entry_rows, pooling_matrix, row_counts, without_self_loops
+from isnn.graph.pairs import unit_rows
+
+SHAPE = "shape"
+
+
+def shapes(adjacency: csr_array, members: csr_array) -> np.ndarray:
+    """For each subgraph: size, inner degree, density, components, and the mean and spread of its members' degrees."""
+    graph = without_self_loops(adjacency)
+    inside, owners, sizes = induced_graphs(graph, members), entry_rows(members), row_counts(members)
+    inner_degree = np.bincount(owners, row_counts(inside)) / sizes
+    first_nodes = np.unique(connected_components(inside, directed=False)[1], return_index=True)[1]
+    degree, mean = np.log1p(row_counts(graph)), pooling_matrix(members, "mean")
+    spread = np.sqrt(np.maximum(mean @ degree**2 - (mean @ degree) ** 2, 0))
+    density, pieces = inner_degree / np.maximum(sizes - 1, 1), np.bincount(owners[first_nodes])
+    return np.column_stack([np.log(sizes), np.log1p(inner_degree), density, np.log(pieces), mean @ degree, spread])
+
+
+def similarity(views: Mapping[str, np.ndarray], landmarks: Mapping[str, np.ndarray], sharpness: float) -> np.ndarray:
+    """A positive definite similarity of each subgraph to each landmark, summed over the views.
+
+    Pooled features are compared by their angle around the landmarks' mean, and shapes by standardised distance.
+    """
+    total = np.zeros((), np.float32)
+    for name, values in views.items():
+        centre = landmarks[name].mean(axis=0)
+        first, second = values - centre, landmarks[name] - centre
+        if name == SHAPE:
+            scale = np.sqrt(2 * first.shape[1]) * np.maximum(second.std(axis=0), 0.01)
+            first, second = first / scale, second / scale
+        else:
+            first, second = (np.sqrt(sharpness / 2) * unit_rows(rows) for rows in (first, second))
+        distances = np.square(first).sum(axis=1)[:, None] - 2 * first @ second.T + np.square(second).sum(axis=1)
+        total = total + 0.5 * np.exp(-distances).astype(np.float32)
+    return total

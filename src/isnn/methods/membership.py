@@ -1,0 +1,24 @@
+"""A linear SVM on which nodes a subgraph has. It sees no edge and no feature."""
+
+from typing import TYPE_CHECKING
+
+from pydantic import PositiveFloat, PositiveInt
+
+from isnn.graph.matrices import Pooling, pooling_matrix
+from isnn.problem import Problem
+from isnn.settings import MethodParams
+
+if TYPE_CHECKING:
+    from isnn.nn.learner import Learner
+
+
+class Params(MethodParams):
+    pooling: Pooling = "size"
+    c: PositiveFloat = 1.0
+    max_epochs: PositiveInt | None = 1
+
+
+def build(problem: Problem, params: Params) -> "Learner":
+    from isnn.models.svm import Svm
+
+    return Svm(problem, params, lambda members: [pooling_matrix(members, params.pooling)], params.c, pairwise=False)

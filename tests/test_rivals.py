@@ -1,0 +1,70 @@
+"""WLKS, S2N and the membership model against torch-geometric, scikit-learn and dense algebra."""
+
+import numpy as np
+import pytest
+import torch
+from helpers import learner_of, toy
+from sklearn.svm import SVC, LinearSVC
+from torch_geometric.nn import GCN2Conv, WLConv
+from torch_geometric.utils import from_scipy_sparse_matrix
+
+from isnn.graph.induced import induced_graphs
+from isnn.graph.matrices import entry_rows
+
+
+def reference_kernel(dataset, depth, weight):
+    """The mixed kernel over all subgraphs, from torch-geometric's colours."""
+    owners, total = torch.tensor(entry_rows(dataset.members)).long(), 0
+    graphs = (dataset.adjacency, induced_graphs(dataset.adjacency, dataset.members))
+    for graph, rows, share in zip(graphs, (dataset.members.indices, slice(None)), (weight, 1 - weight), strict=True):
+        colours = torch.zeros(graph.shape[0], dtype=torch.long)
+        for _ in range(depth):
+            colours = (layer := WLConv())(colours, from_scipy_sparse_matrix(graph.tocoo())[0])
+        histograms = layer.histogram(colours[rows], owners, norm=True).double().numpy()
+        total = total + share * histograms @ histograms.T
+    return total
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass"])
+def test_wlks_is_an_svm_on_the_mixed_kernel_of_each_round_in_turn(task):
+    dataset = toy(task)
+    learner = learner_of("wlks", dataset.problem(dataset.features), depth=3, global_weight=0.7, c=2)
+    train, test = dataset.rows("train"), dataset.rows("test")
+    for depth in (1, 2, 3, 3):
+        learner.train_epoch()
+        kernel = reference_kernel(dataset, depth, 0.7)
+        svm = SVC(kernel="precomputed", C=2).fit(kernel[np.ix_(train, train)], dataset.labels[train].argmax(1))
+        expected, scores = svm.decision_function(kernel[np.ix_(test, train)]), learner.head(learner.embed("test"))
+        # Ours are the votes less their mean.
+        np.testing.assert_allclose(scores[:, 1] if task == "binary" else scores + 1, expected, atol=5e-3)
+
+
+def test_membership_is_a_linear_svm_on_unit_rows():
+    dataset = toy()
+    learner = learner_of("membership", dataset.problem(dataset.features), c=3)
+    learner.train_epoch()
+    rows, train = dataset.members.toarray() / np.sqrt(5), dataset.rows("train")
+    svm = LinearSVC(C=3).fit(rows[train], dataset.labels[train].argmax(1))
+    np.testing.assert_allclose(learner.embed("val"), svm.decision_function(rows[dataset.rows("val")]), atol=1e-3)
+
+
+def test_s2n_edges_are_standardised_among_training_subgraphs_and_clipped():
+    dataset = toy()
+    learner = learner_of("s2n", dataset.problem(dataset.features), threshold=0.5, ramp=1)
+    members, train = dataset.members.toarray(), dataset.rows("train")
+    counts = members @ np.maximum(dataset.adjacency.toarray(), np.eye(60)) @ members[train].T
+    expected = np.clip((counts - counts[train].mean()) / counts[train].std() - 0.5, 0, 1)
+    assert 0.1 < (expected > 0).mean() < 0.5
+    np.testing.assert_allclose(learner.edges_to_train(dataset.members).toarray(), expected, atol=1e-5)
+
+
+def test_s2n_layers_are_gcnii():
+    dataset = toy()
+    learner = learner_of("s2n", dataset.problem(dataset.features), threshold=0.5)
+    values, first = torch.randn(2, 36, 8)
+    edges, weights = from_scipy_sparse_matrix(learner.train_edges.tocoo())
+    for number, layer in enumerate(learner.layers, 1):
+        reference = GCN2Conv(8, alpha=0.5, theta=0.3, layer=number)
+        reference.weight1 = layer.weight
+        ours = layer.convolve(values, first, learner._graph(learner.train_edges))
+        torch.testing.assert_close(ours, reference(values, first, edges, weights), atol=1e-5, rtol=0)
