@@ -11,4 +11,4 @@ from isnn.storage import read_json
 snakemake: Any
 
 with logged(snakemake):
-    write_figures(read_json(Path(snakemake.input.bundle)), Path(snakemake.output.png).parent)
+    write_figures(read_json(Path(snakemake.input.bundle)), Path(snakemake.output[0]).parent)

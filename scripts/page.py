@@ -11,4 +11,5 @@ from isnn.storage import read_json
 snakemake: Any
 
 with logged(snakemake):
-    write_page(read_json(Path(snakemake.input.bundle)), Path(snakemake.input.figure), Path(snakemake.output[0]))
+    figures = Path(snakemake.input.figures[0]).parent
+    write_page(read_json(Path(snakemake.input.bundle)), figures, Path(snakemake.output[0]))

@@ -5,7 +5,7 @@ from typing import Any
 
 from job_setup import logged
 
-from isnn.report.tables import write_tables
+from isnn.report.exports import write_tables
 from isnn.storage import read_json
 
 snakemake: Any

@@ -4,7 +4,7 @@ import pytest
 from helpers import METHODS, ROOT
 
 from isnn import InputError
-from isnn.experiments.config import load_config
+from isnn.experiments.config import Config, load_config
 from isnn.experiments.datasets import slug
 from isnn.experiments.plan import Plan
 
@@ -37,12 +37,14 @@ def test_tables_share_runs_even_when_they_want_different_numbers_of_seeds():
     assert job(paper, "table5", "ppi_bp", "isnn").key not in shared
 
 
-@pytest.mark.parametrize("preset", ["ppi_bp", "demo"])
+@pytest.mark.parametrize("preset", ["ppi_bp", "demo", "reference_run"])
 def test_the_small_presets_run_every_experiment(preset):
     small = plan(preset=preset)
     for cells in small.cells.values():
         assert {cell.method for cell in cells if cell.job} == {cell.method for cell in cells}
     assert {one.dataset for one in small.jobs.values()} == set(small.datasets)
+    # Scripts get the config as plain values, and must find the same jobs in it.
+    assert Plan(Config.parse(small.config.model_dump(mode="json"), "Config")).jobs == small.jobs
 
 
 def test_overrides_in_the_forms_that_snakemake_passes_them():
@@ -61,7 +63,7 @@ def test_a_setting_changes_its_method_and_its_variants_alone():
 
 def test_every_method_has_the_same_tuning_budget_and_variants_take_their_bases_values():
     tuned = plan(preset="ppi_bp", tune=True)
-    assert len(tuned.tunings) == 11
+    assert len(tuned.tunings) == 15 + 7  # on the standard split, and inside the folds
     assert {len({one.key for one in tuning.candidates}) for tuning in tuned.tunings.values()} == {45}
     isnn, star = (job(tuned, "table7", "ppi_bp", name) for name in ("isnn", "isnn_star"))
     grid = next(tuning for tuning in tuned.tunings.values() if tuning.method == "isnn").candidates

@@ -20,7 +20,7 @@ CONFIG = {
     "seeds": 3,
     "epochs": 9,
 }
-REPORT = {"tables": 1, "figures": 1, "report": 1}
+REPORT = {"tables": 1, "figures": 1, "report": 1, "notebook": 1}
 ISNN = {f"{rule} isnn": 1 for rule in ("pretrain", "hybrid_graph", "train", "score")}
 MLP = {"train mlp": 1, "score mlp": 1}
 
@@ -79,7 +79,7 @@ def test_a_second_call_and_a_change_of_machine_settings_have_nothing_to_do(finis
         ("methods/mlp.py", MLP | {"bundle": 1}),
         ("models/mlp.py", MLP | {"bundle": 1}),
         ("graph/label_aware.py", ISNN | {"bundle": 1}),
-        ("report/page.html.j2", {}),
+        ("report/templates/page.html.j2", {}),
     ],
 )
 def test_an_edit_reruns_what_uses_that_code_and_nothing_else(finished, checkout, file, jobs):

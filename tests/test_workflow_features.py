@@ -10,6 +10,8 @@ import pytest
 from helpers import ROOT, python, read_csv, toy, write_folder
 from workflow_helpers import copy_checkout, outcomes, planned, snakemake
 
+from isnn.report.rule_graph import RULES
+
 SMALL = {"preset": "demo", "datasets": ["demo_ring"], "experiments": ["table2"], "seeds": 2, "epochs": 9}
 
 FAILS_FOR_SEED_0 = """
@@ -35,7 +37,15 @@ def test_the_whole_paper_is_planned_without_importing_torch(tmp_path):
     assert result.returncode == 0
     assert not re.search(r"\|\s+(torch|matplotlib)$", result.stderr, re.MULTILINE)
     jobs = planned(result.stdout + result.stderr)
-    assert (jobs["download"], jobs["train glass"], jobs["timing isnn"], jobs["precompute subgnn"]) == (4, 4, 4, 4)
+    assert (jobs["download"], jobs["train glass"], jobs["timing isnn"], jobs["precompute subgnn"]) == (4, 8, 4, 4)
+
+
+def test_the_reports_rule_graph_is_snakemakes(tmp_path):
+    dot = snakemake(tmp_path, {"preset": "reference_run"}, "--rulegraph")
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
+    edges = {(names[source], names[target]) for source, target in re.findall(r"(\d+) -> (\d+)", dot)}
+    drawn = {(source, name) for name, (_, sources) in RULES.items() for source in sources.split()}
+    assert drawn == {edge for edge in edges if edge[1] != "default"}
 
 
 def test_a_misspelt_key_is_refused_by_name(tmp_path):

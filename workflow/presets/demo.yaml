@@ -1,6 +1,7 @@
 # Every experiment on small generated data. It needs no download.
 datasets: [demo_communities, demo_mixtures, demo_ring]
 seeds: 2
+folds: 3
 epochs: 90
 method_settings:
   isnn: &bilevel {params: {lr: 0.02, gamma: 0.1, feature_scale: 0.3}}
@@ -13,3 +14,4 @@ method_settings:
   sub2vec: {params: {walks: 8, dimensions: 32}}
 experiment_settings:
   table9: {datasets: [demo_mixtures]}
+  cv: {datasets: [demo_communities]}

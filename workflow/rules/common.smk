@@ -8,6 +8,7 @@ from isnn.experiments.code_digest import PACKAGE, code_digest
 from isnn.experiments.config import load_config
 from isnn.experiments.locks import hold_until_exit
 from isnn.experiments.plan import Plan
+from isnn.report.outputs import FIGURE_NAMES, TABLE_NAMES
 from isnn.storage import digest
 from isnn.training.gpu_slots import machine_has_card
 
@@ -91,7 +92,7 @@ def short_runtime(wildcards, attempt):
 
 
 def report_code():
-    return sorted(str(path) for path in (PACKAGE / "report").iterdir() if path.is_file())
+    return sorted(str(path) for path in (PACKAGE / "report").rglob("*.*") if path.suffix != ".pyc")
 
 
 def start_work():

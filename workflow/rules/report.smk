@@ -1,7 +1,5 @@
 # From the bundle of records to tables, figures and the page. They rerun when the report's code changes.
 
-TABLES = [*(f"table{number}" for number in range(1, 10)), "audit", "figure4"]
-
 
 rule tables:
     input:
@@ -10,9 +8,10 @@ rule tables:
     output:
         [
             report(f"{REPORT}/tables/{name}.{kind}", caption="../report/table.rst", category="Tables")
-            for name in TABLES
+            for name in TABLE_NAMES
             for kind in ("csv", "tex")
         ],
+        runs=report(f"{REPORT}/tables/runs.csv", caption="../report/runs.rst", category="Tables"),
     log:
         f"results/logs/tables/{settings.preset}.log",
     localrule: True
@@ -30,8 +29,11 @@ rule figures:
         bundle=BUNDLE,
         code=report_code(),
     output:
-        png=report(f"{REPORT}/figures/figure4.png", caption="../report/figure4.rst", category="Figures"),
-        pdf=report(f"{REPORT}/figures/figure4.pdf", caption="../report/figure4.rst", category="Figures"),
+        [
+            report(f"{REPORT}/figures/{name}.{kind}", caption="../report/figure.rst", category="Figures")
+            for name in FIGURE_NAMES
+            for kind in ("png", "pdf")
+        ],
     log:
         f"results/logs/figures/{settings.preset}.log",
     localrule: True
@@ -47,7 +49,7 @@ rule figures:
 rule report:
     input:
         bundle=BUNDLE,
-        figure=rules.figures.output.png,
+        figures=rules.figures.output,
         code=report_code(),
     output:
         report(f"{REPORT}/report.html", caption="../report/page.rst", category="Report"),
@@ -61,6 +63,24 @@ rule report:
         runtime=short_runtime,
     script:
         "../../scripts/page.py"
+
+
+rule notebook:
+    input:
+        rules.tables.output,
+        ROOT / "workflow/notebooks/records.ipynb",
+    output:
+        report(f"{REPORT}/records.ipynb", caption="../report/notebook.rst", category="Report"),
+    log:
+        f"results/logs/notebook/{settings.preset}.log",
+    localrule: True
+    conda:
+        "../../envs/cpu.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=short_runtime,
+    script:
+        "../../scripts/run_notebook.py"
 
 
 rule partial:

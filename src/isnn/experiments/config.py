@@ -41,7 +41,7 @@ class Experiment(Settings):
     # One run for each fold, in place of one for each seed.
     cross_validated: bool = False
     # Methods, with their variants, to which `tune` does not apply here.
-    untuned: CommaList[str] = []  # noqa: RUF012
+    untuned: CommaList[str] | None = None
     # Whether methods that the user adds get rows here.
     open: bool = False
 

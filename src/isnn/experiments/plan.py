@@ -33,6 +33,7 @@ class Tuning:
     method: str
     keys: list[str]
     candidates: list[Job]
+    file: str
 
 
 class Plan:
@@ -162,14 +163,15 @@ class Plan:
         method: PlannedMethod,
         fixed: dict[str, Any],
         seeds: int | None,
-        spared: list[str],
+        spared: list[str] | None,
     ) -> Job:
         job = self._job(dataset, method, fixed, seeds)
         owner, keys = method.tuning_owner(self.methods) or (method, set())
-        if not keys - set(fixed) or {owner.name, method.name} & set(spared):
+        if not keys - set(fixed) or {owner.name, method.name} & set(spared or ()):
             return job
         points = owner.grid_points()
         candidates = [self._job(dataset, owner, point, seeds and self.config.tuning_seeds) for point in points]
         name = f"{dataset.slug}/{slug(owner.name)}-{digest([one.key for one in candidates])[:10]}"
-        self.tunings[name] = Tuning(dataset.name, owner.name, list(points[0]), candidates)
-        return replace(job, tuning_file=f"results/tuning/{name}.json", tuned_keys=tuple(sorted(keys - set(fixed))))
+        file = f"results/tuning/{name}.json"
+        self.tunings[name] = Tuning(dataset.name, owner.name, list(points[0]), candidates, file)
+        return replace(job, tuning_file=file, tuned_keys=tuple(sorted(keys - set(fixed))))

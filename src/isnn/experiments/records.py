@@ -7,6 +7,8 @@ from typing import Any
 from filelock import FileLock
 
 from isnn.errors import RunError
+from isnn.experiments.datasets import PlannedDataset
+from isnn.experiments.details import details_of
 from isnn.experiments.job import Job
 from isnn.experiments.plan import Plan
 from isnn.experiments.store import can_start, inputs_of, runs_of
@@ -21,7 +23,7 @@ def record_of(run: Run) -> Record:
     """A finished run is scored. Any other gets a record that says what became of it."""
     if run.finished():
         with FileLock(run.files.lock):
-            return score(run) | {"folder": str(run.folder)}
+            return score(run) | details_of(run) | {"folder": str(run.folder)}
     failure = read_if_whole(run.files.failure, read_json)
     return {
         "status": "failed" if failure else "missing",
@@ -55,19 +57,24 @@ def records_so_far(job: Job) -> list[Record]:
     return [{"status": "missing", "seed": seed} for seed in range(job.seeds)]
 
 
+def dataset_facts(dataset: PlannedDataset) -> dict[str, Any]:
+    inputs, facts = inputs_of(dataset.dataset_file, dataset.features_file), {}
+    if inputs.dataset_file.exists():
+        facts["summary"] = inputs.dataset.summary()
+    if inputs.features_file.exists():
+        facts["features"] = inputs.features[1]
+    return facts
+
+
 def bundle(plan: Plan, records: Callable[[Job], list[Record]]) -> dict[str, Any]:
     content = plan.describe()
     for name, dataset in plan.datasets.items():
-        inputs = inputs_of(dataset.dataset_file, dataset.features_file)
-        if inputs.dataset_file.exists():
-            content["datasets"][name]["summary"] = inputs.dataset.summary()
-        if inputs.features_file.exists():
-            content["datasets"][name]["features"] = inputs.features[1]
+        content["datasets"][name] |= dataset_facts(dataset)
     content["jobs"] = {key: records(job) for key, job in plan.scored_jobs.items()}
     content["tuning"] = [
         {"dataset": tuning.dataset, "method": tuning.method, **read_json(path)}
-        for name, tuning in plan.tunings.items()
-        if (path := Path(f"results/tuning/{name}.json")).exists()
+        for tuning in plan.tunings.values()
+        if (path := Path(tuning.file)).exists()
     ]
     return content
 

@@ -3,45 +3,47 @@
 import base64
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import yaml
 
+from isnn.report import prose
+from isnn.report.claims import claims
+from isnn.report.comparisons import MARGIN, families
+from isnn.report.exports import all_tables
+from isnn.report.labels import dataset_label, listed, method_label
+from isnn.report.outputs import FIGURE_NAMES
 from isnn.report.results import Bundle
-from isnn.report.tables import all_tables, machine_name, method_label
+from isnn.report.uncertainty import LEVEL
 from isnn.storage import write_text
 
 
-def write_page(bundle: Bundle, figure: Path, output: Path) -> None:
-    records = [record for records in bundle["jobs"].values() for record in records]
+def write_page(bundle: Bundle, figures: Path, output: Path) -> None:
+    # Two jobs can share a run, as when a sweep passes through the tuned value.
+    records = list({one.get("folder", id(one)): one for own in bundle["jobs"].values() for one in own}.values())
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = environment.get_template("page.html.j2").render(
+    environment.filters["listed"] = lambda names: listed(list(names))
+    environment.globals.update(
         bundle=bundle,
+        prose=prose,
+        records=records,
+        claims=claims(bundle, families(bundle)),
+        margin=MARGIN,
+        level=LEVEL,
         tables=all_tables(bundle),
+        images={name: base64.b64encode((figures / f"{name}.png").read_bytes()).decode() for name in FIGURE_NAMES},
         kinds={dataset["kind"] for dataset in bundle["datasets"].values()},
+        run=[dataset_label(bundle, name) for name, dataset in bundle["datasets"].items() if "summary" in dataset],
+        not_run=[dataset["label"] for dataset in bundle["datasets"].values() if "summary" not in dataset],
         statuses=Counter(record["status"] for record in records),
-        figure=base64.b64encode(figure.read_bytes()).decode(),
-        provenance=_provenance([record["provenance"] for record in records if "provenance" in record]),
         errors=sorted({record["error"] for record in records if record.get("error")}),
         config=yaml.safe_dump(bundle["config"], sort_keys=False, allow_unicode=True, default_flow_style=None),
         method_label=lambda name: method_label(bundle, name),
     )
-    write_text(output, page)
-
-
-def _provenance(origins: list[dict[str, Any]]) -> dict[str, list[str]]:
-    def versions(origin: dict[str, Any]) -> str:
-        return ", ".join(f"{name} {version}" for name, version in origin["versions"].items() if version)
-
-    return {
-        "Commit": sorted({origin["commit"] or "none: not run from a git checkout" for origin in origins}),
-        "Versions": sorted(set(map(versions, origins))),
-        "Hardware": sorted(set(map(machine_name, origins))),
-    }
+    write_text(output, environment.get_template("page.html.j2").render())

@@ -19,6 +19,8 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "±": r"$\pm$",
         "γ": r"$\gamma$",
+        "α": r"$\alpha$",
+        "−": "$-$",
         "†": r"\dag{}",
         "–": "--",
         "\n": " ",

@@ -1,23 +1,22 @@
-"""The paper's tables, and the audit's, from the bundle of records."""
+"""The tables of scores and times, from the bundle of records."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
+from isnn.report.labels import LEAK_MARK, METRICS, interval_text, machine_name, method_label, number
 from isnn.report.results import Bundle, Result, cell_records, results_of
 from isnn.report.table import Entry, Table
 
-METRICS = {"micro_f1": "Micro-F1", "auroc": "AUROC", "seconds": "Seconds"}
-LEAK_MARK = "†"
 LEAK_NOTE = f"{LEAK_MARK} Builds its graph from validation and test labels. For the audit only, and never ranked."
 GENERATED_NOTE = "Generated data: these figures say nothing about real data."
 _SCORES = "Test scores: the mean ± the sample standard deviation over seeds."
+_FOLDS = "Test scores: the mean ± the sample standard deviation over {folds} stratified folds that all methods share."
 _RESULT_COLUMNS = (
     *("dataset", "method", "metric", "n", "mean", "sd", "published", "gamma", "ci_low", "ci_high"),
     *("published_plus_minus", "expected", "status", "solver_misses", "uses_held_out_labels", "shuffled"),
 )
 # The paper's Table 1: nodes, edges, subgraphs and classes.
-_PUBLISHED_SIZES = {
+PUBLISHED_SIZES = {
     "ppi_bp": (17_080, 316_591, 1_591, 6),
     "hpo_metab": (14_587, 3_238_174, 2_400, 6),
     "hpo_neuro": (14_587, 3_238_174, 4_000, 10),
@@ -63,21 +62,10 @@ LAYOUTS = {
         methods_across=True,
         ranked=False,
     ),
+    "rivals": Layout("Stronger rivals and ISNN+, on the standard split", _SCORES),
+    "cv": Layout("Cross-validation", f"{_FOLDS} Each is tested once, with the next one for validation."),
+    "plus_ablation": Layout("What ISNN+ adds", _FOLDS),
 }
-
-
-def all_tables(bundle: Bundle) -> dict[str, Table]:
-    return {"table1": dataset_table(bundle)} | {name: result_table(bundle, name) for name in LAYOUTS}
-
-
-def write_tables(bundle: Bundle, folder: Path) -> None:
-    for table in all_tables(bundle).values():
-        table.write(folder)
-
-
-def method_label(bundle: Bundle, name: str) -> str:
-    method = bundle["methods"][name]
-    return method["label"] + (f" {LEAK_MARK}" if method["uses_held_out_labels"] else "")
 
 
 def dataset_table(bundle: Bundle) -> Table:
@@ -86,7 +74,7 @@ def dataset_table(bundle: Bundle) -> Table:
     for name, dataset in bundle["datasets"].items():
         summary = dataset.get("summary")
         ours = [len(summary[key]) if key == "classes" else summary[key] for key in keys] if summary else [None] * 4
-        published = _PUBLISHED_SIZES[name] if dataset["kind"] == "paper" else (None,) * 4
+        published = PUBLISHED_SIZES[name] if dataset["kind"] == "paper" else (None,) * 4
         splits = [summary["splits"][split] if summary else None for split in ("train", "val", "test")]
         entries = [
             Entry(
@@ -108,7 +96,7 @@ def dataset_table(bundle: Bundle) -> Table:
         rows,
         ("dataset", "kind", *keys, "task", "train", "val", "test", *(f"published_{key}" for key in keys)),
         csv_rows,
-        _data_notes(bundle, list(bundle["datasets"])),
+        data_notes(bundle, list(bundle["datasets"])),
     )
 
 
@@ -137,14 +125,14 @@ def result_table(bundle: Bundle, name: str) -> Table:
         for result in results
     }
     rows, columns = (list(dict.fromkeys(map(axis, results))) for axis in (down, across))
-    notes = _data_notes(bundle, [result.dataset for result in results])
+    notes = data_notes(bundle, [result.dataset for result in results])
     notes += [LEAK_NOTE] if any(result.uses_held_out_labels for result in results) else []
     notes += [layout.note_on_paper] if layout.note_on_paper and any(r.published for r in results) else []
     notes += _timing_notes(bundle, name) if any(result.metric == "seconds" for result in results) else []
     return Table(
         name,
         layout.title,
-        layout.caption.format(epochs=bundle["config"]["epochs"]),
+        layout.caption.format(**bundle["config"]),
         "Dataset" if layout.methods_across else "Method" if several_methods else "Setting",
         [label for _, label in columns],
         [(row[1], [entries[row, column] for column in columns]) for row in rows],
@@ -158,7 +146,7 @@ def _rank(result: Result, results: Sequence[Result], contest: Callable[[Result],
     """Results that print the same share a rank. One with no rival has none."""
 
     def shown(one: Result) -> float:
-        return float(_format(one.mean, one.metric)) * (-1 if one.metric == "seconds" else 1)
+        return float(number(one.mean, one.metric)) * (-1 if one.metric == "seconds" else 1)
 
     rivals = [one for one in results if contest(one) == contest(result) and one.values and not one.uses_held_out_labels]
     if result not in rivals or len(rivals) < 2:
@@ -166,21 +154,16 @@ def _rank(result: Result, results: Sequence[Result], contest: Callable[[Result],
     return 1 + len({shown(one) for one in rivals if shown(one) > shown(result)})
 
 
-def _format(value: float | None, metric: str, spread: float | None = None) -> str:
-    digits = 2 if metric == "seconds" else 3
-    return " ± ".join(f"{number:.{digits}f}" for number in (value, spread) if number is not None)
-
-
 def _entry(result: Result, rank: int | None) -> Entry:
-    published = _format(result.published, result.metric, result.published_plus_minus) or None
+    published = number(result.published, result.metric, result.published_plus_minus) or None
     if not result.values:
         return Entry(result.status, published=published, absent=True)
     notes = [f"n = {len(result.values)}" + (f", {result.status}" if result.lost else "")]
     if result.interval:
-        notes.append("95%: " + "–".join(_format(end, result.metric) for end in result.interval))
+        notes.append(f"95%: {interval_text(result)}")
     if result.solver_misses:
         notes.append(f"solver missed its tolerance in {result.solver_misses}")
-    return Entry(_format(result.mean, result.metric, result.sd), notes, published, rank)
+    return Entry(number(result.mean, result.metric, result.sd), notes, published, rank)
 
 
 def _csv_row(result: Result) -> list[object]:
@@ -189,7 +172,7 @@ def _csv_row(result: Result) -> list[object]:
     return [derived[column] if column in derived else getattr(result, column) for column in _RESULT_COLUMNS]
 
 
-def _data_notes(bundle: Bundle, datasets: Sequence[str]) -> list[str]:
+def data_notes(bundle: Bundle, datasets: Iterable[str]) -> list[str]:
     return [GENERATED_NOTE] if any(bundle["datasets"][name]["kind"] == "generated" for name in datasets) else []
 
 
@@ -202,7 +185,3 @@ def _timing_notes(bundle: Bundle, name: str) -> list[str]:
         return []
     peak = max(origin["peak_memory_bytes"] for origin in origins)
     return [f"Timed on {'; '.join(sorted(set(map(machine_name, origins))))}. Peak memory: {peak / 1e9:.2f} GB."]
-
-
-def machine_name(origin: dict[str, Any]) -> str:
-    return f"{origin['hardware']['gpu'] or origin['hardware']['cpu']}, threads: {origin['threads']}"

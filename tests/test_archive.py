@@ -1,0 +1,131 @@
+"""Records from separate runs merge into the report that one run would have made."""
+
+import gzip
+import json
+import shutil
+
+import numpy as np
+import pytest
+from helpers import ROOT
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
+from workflow_helpers import snakemake
+
+from isnn import InputError
+from isnn.experiments.archive import Archive, stored_plan
+from isnn.experiments.details import principal_plane
+from isnn.experiments.shards import read_shards, write_shard
+from isnn.report.results import results_of
+
+CONFIG = {
+    "preset": "demo",
+    "datasets": ["demo_mixtures"],
+    "experiments": ["table2", "cv"],
+    "epochs": 9,
+    "tune": True,
+    "method_settings": {"membership": {"grid": {"c": [1e-6, 10]}}, "mlp": {"grid": {"lr": [1e-9, 0.05]}}},
+}
+OWN_TABLE = {"mlp": "table2.csv", "membership": "cv.csv"}
+
+
+@pytest.fixture(scope="module")
+def machines(tmp_path_factory):
+    """Each has run one method, and exported it."""
+    folders = {method: tmp_path_factory.mktemp(method) for method in OWN_TABLE}
+    for method, folder in folders.items():
+        config = CONFIG | {"methods": [method], "data_mirror": "/a/private/path"}
+        snakemake(folder, config, "--until", "tables")
+        assert "Runs added: 0" not in snakemake(folder, config, "export")
+    return folders
+
+
+@pytest.fixture
+def records(machines, tmp_path):
+    for folder in machines.values():
+        shutil.copytree(folder / "records", tmp_path / "records", dirs_exist_ok=True)
+    return tmp_path / "records/demo"
+
+
+def archive_of(folder):
+    return Archive(folder, stored_plan(folder))
+
+
+def test_merged_records_give_each_machines_rows_with_no_data_and_no_training(machines, records, tmp_path):
+    snakemake(tmp_path, CONFIG | {"methods": list(OWN_TABLE)}, "merged")
+    assert [path.name for path in (tmp_path / "results").iterdir()] == ["logs"]
+    for method, name in OWN_TABLE.items():
+        own, merged = (
+            [line for line in (folder / "tables" / name).read_text().splitlines() if f",{method}," in line]
+            for folder in (machines[method] / "reports/demo", tmp_path / "reports/demo-merged")
+        )
+        assert own == merged and ",ok," in own[0]
+    page = (tmp_path / "reports/demo-merged/report.html").read_text()
+    assert "the best of 2: lr = 0.05" in page and "inside each of 3 folds: c = 10.0 in 3" in page
+
+
+def test_a_second_export_adds_nothing_and_no_path_or_losers_test_score_is_stored(machines):
+    folder = machines["mlp"] / "records/demo"
+    assert "Runs added: 0. " in snakemake(machines["mlp"], CONFIG | {"methods": ["mlp"]}, "export")
+    (shard,) = read_shards(folder).values()
+    assert sorted((run["params"]["lr"], "metrics" in run) for run in shard["runs"]) == [
+        (1e-9, False),
+        *[(0.05, True)] * 2,
+    ]
+    text = json.dumps(shard) + (folder / "config.json").read_text()
+    assert "/a/private/path" not in text and str(machines["mlp"]) not in text
+
+
+def mlp_scores(folder):
+    return next(one for one in results_of(archive_of(folder).bundle(), "table2") if one.method == "mlp").values
+
+
+def test_copies_count_once_and_the_later_of_two_runs_counts_whatever_its_score(records):
+    before = mlp_scores(records)
+    shutil.copytree(records, records / "from another machine")
+    (records / "._made by a Mac.json.gz").write_text("resource fork")
+    assert mlp_scores(records) == before and len(before) == 2
+    for shard in list(read_shards(records).values()):
+        for run in (run for run in shard["runs"] if "metrics" in run):
+            run["metrics"]["test"]["micro_f1"] = (0.0, 1.0)[run["seed"] > 0]
+            run["provenance"]["finished"] = ("2999", "1999")[run["seed"] > 0]
+            # As if this parameter had been added since.
+            del run["params"]["select_from"]
+        write_shard(records, **shard)
+    assert mlp_scores(records) == [0.0, before[1]]
+
+
+def test_records_of_other_data_are_refused(records):
+    shard = next(iter(read_shards(records).values()))
+    shard["datasets"]["demo_mixtures"]["summary"]["sha256"] = "other"
+    write_shard(records, **shard)
+    with pytest.raises(InputError, match=r"other data or other splits.*'demo_mixtures'"):
+        archive_of(records)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda content: content[:-20], "not a whole file"),
+        (lambda content: b"", "not a whole file"),
+        (lambda content: b"<html>", "not a whole file"),
+        (lambda content: content.replace(b"\n", b"\r\n"), "not a whole file"),
+        (lambda content: gzip.compress(b'{"format_version": 2}'), "format version 2"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_named(records, damage, message):
+    path = max(read_shards(records), key=lambda path: path.stat().st_size)
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(InputError, match=f"{path.name} .*{message}"):
+        archive_of(records)
+
+
+def test_an_empty_folder_is_no_report(tmp_path):
+    with pytest.raises(InputError, match="has no records"):
+        Archive(tmp_path, stored_plan(ROOT / "records/reference_run")).bundle()
+
+
+def test_the_map_of_embeddings_is_a_pca_of_their_directions():
+    embeddings = np.random.default_rng(0).normal(size=(50, 5)) * [5, 3, 1, 1, 1]
+    np.testing.assert_allclose(
+        abs(principal_plane(embeddings)), abs(PCA(2).fit_transform(normalize(embeddings))), atol=1e-3
+    )

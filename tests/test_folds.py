@@ -1,0 +1,41 @@
+"""The folds of cross-validation, and tuning inside them."""
+
+import numpy as np
+import pytest
+from helpers import TASKS, read_csv, spec_of, toy
+
+from isnn import InputError
+from isnn.experiments.folds import write_folds
+from isnn.experiments.tuning import choice
+from isnn.storage import read_arrays
+from isnn.training.run import RunSpec
+
+
+def folds_of(dataset, count, path):
+    write_folds(dataset, count, path)
+    return read_arrays(path)[0]["folds"]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_folds_are_stratified_and_repeatable_and_test_each_subgraph_once(tmp_path, task):
+    dataset = toy(task, count=203)
+    folds = folds_of(dataset, 10, tmp_path / "folds.safetensors")
+    assert (folds == folds_of(dataset, 10, tmp_path / "again.safetensors")).all()
+    assert [int(row["fold"]) for row in read_csv(tmp_path / "folds.csv")] == folds.tolist()
+    counts = np.array([dataset.labels[folds == fold].sum(axis=0) for fold in range(10)])
+    # Labels that overlap can't all be even. Folds drawn at random would have a deviation of about 2.
+    assert counts.std(axis=0).max() <= (1 if task == "multilabel" else 0.5)
+    views = [dataset.with_fold_held_out(folds, fold) for fold in range(10)]
+    for split, times in (("test", 1), ("val", 1), ("train", 8)):
+        assert set(np.bincount(np.concatenate([view.rows(split) for view in views]))) == {times}
+
+
+def test_too_few_subgraphs_are_refused(tmp_path):
+    with pytest.raises(InputError, match="20 labelled subgraphs are too few for 30 folds"):
+        write_folds(toy(count=20), 30, tmp_path / "folds.safetensors")
+
+
+def test_each_fold_chooses_by_its_own_validation_score():
+    points = [RunSpec(**vars(spec_of("membership", c=c)) | {"fold": 0}) for c in (1, 2)]
+    chosen = choice(["c"], points, [[0.9, 0.1, 0.5, None], [0.2, 0.3, 0.5, 0.1]])["folds"]
+    assert [fold["chosen"]["c"] for fold in chosen] == [1, 2, 1, 2]
