@@ -14,7 +14,7 @@ from isnn.storage import write_arrays
 def write_folds(dataset: Dataset, count: int, output: Path) -> None:
     """Stratified, over all labelled subgraphs whatever their split. A CSV beside `output` has the same."""
     labelled = dataset.labels.any(axis=1)
-    folds = np.full(len(labelled), -1, np.int8)
+    folds = np.full(len(dataset.labels), -1, np.int8)
     folds[labelled] = stratified_parts(dataset.labels[labelled], [1 / count] * count)
     if len(np.unique(folds[labelled])) < count:
         raise InputError(

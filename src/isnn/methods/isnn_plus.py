@@ -64,7 +64,7 @@ def precompute(problem: Problem, params: Params, rng: np.random.Generator, epoch
         return diffuse(graph.dot, graph @ inputs, alpha, params.tolerance)[:nodes] if alpha else inputs[:nodes]
 
     # The norm of a subgraph's pooled noise estimates that of its row of the spreading map.
-    noise = rng.choice(np.float32([-1, 1]), (graph.shape[0], params.width)) / np.float32(params.width**0.5)
+    noise = rng.choice(np.array([-1, 1], np.float32), (graph.shape[0], params.width)) / np.float32(params.width**0.5)
     arrays = {f"noise{place}": spread(noise, alpha) for place, alpha in enumerate(params.alphas)}
     features = hybrid_features(problem.features, problem.members[train])[: graph.shape[0]]
     arrays["smoothed"] = spread(features, max(params.alphas))

@@ -118,9 +118,9 @@ def _family(bundle: Bundle, name: str) -> Family:
     found = [both for own in by_pair for both in own]
     estimates = [difference_of(first.scores, second.scores) for first, second in found]
     tested = [estimate for estimate in estimates if estimate]
-    at_zero, at_margin = (iter(holm([one.p_value(null) for one in tested])) for null in (0, MARGIN))
+    p_values = zip(*(holm([one.p_value(null) for one in tested]) for null in (0, MARGIN)), strict=True)
     comparisons = [
-        Comparison(*both, estimate, estimate and next(at_zero), estimate and next(at_margin))
+        Comparison(*both, estimate, *(next(p_values) if estimate else (None, None)))
         for both, estimate in zip(found, estimates, strict=True)
     ]
     datasets = list(bundle["datasets"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import seaborn as sns
@@ -24,7 +25,7 @@ FIGURES: dict[str, Callable[[Bundle], Figure]] = {
     "embeddings": embedding_figure,
     "rules": rule_figure,
 }
-_STYLE = {"pdf.fonttype": 42, "legend.frameon": False, "grid.color": "0.92", "axes.titlesize": 11}
+_STYLE: Any = {"pdf.fonttype": 42, "legend.frameon": False, "grid.color": "0.92", "axes.titlesize": 11}
 
 
 def write_figures(bundle: Bundle, folder: Path) -> None:

@@ -81,7 +81,8 @@ def _scatter(
 ) -> None:
     for column, name, colour, marker in zip(classes, names, COLOURS, MARKERS, strict=False):
         own = first_class == column
-        axes.scatter(*plane[own & trained_on].T, s=4, color=colour, alpha=0.25, linewidths=0, zorder=1)
+        x, y = plane[own & trained_on].T
+        axes.scatter(x, y, s=4, color=colour, alpha=0.25, linewidths=0, zorder=1)
         axes.plot(*plane[own & ~trained_on].T, marker, markersize=3.5, color=colour, markeredgewidth=0, label=name)
 
 

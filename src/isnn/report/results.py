@@ -63,7 +63,7 @@ class Result:
             low, high = Estimate(self.mean, self.sd**2 / len(self.records), len(self.records) - 1).interval()
             return max(low, 0.0), high
         estimate, sizes = mean_of(self.scores), [len(score.influence) for score in self.scores]
-        return estimate and estimate.share_interval(sum(sizes) if self.cross_validated else sizes[0])
+        return estimate.share_interval(sum(sizes) if self.cross_validated else sizes[0]) if estimate else None
 
     @property
     def solver_misses(self) -> int:

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 import seaborn as sns
@@ -13,9 +14,9 @@ from isnn.report.drawing import COLOURS, MARKERS, dataset_label, mark_not_run, m
 from isnn.report.labels import LEAK_MARK, METRICS
 from isnn.report.results import Bundle, Result, results_of, standard_results
 
-_OURS = {"marker": "o", "color": COLOURS[0]}
-_LEAKING = {"marker": "s", "color": COLOURS[3]}
-_PUBLISHED = {"marker": "D", "color": "0.15", "markerfacecolor": "none", "markersize": 5}
+_OURS: dict[str, Any] = {"marker": "o", "color": COLOURS[0]}
+_LEAKING: dict[str, Any] = {"marker": "s", "color": COLOURS[3]}
+_PUBLISHED: dict[str, Any] = {"marker": "D", "color": "0.15", "markerfacecolor": "none", "markersize": 5}
 
 
 def headline_figure(bundle: Bundle) -> Figure:
@@ -34,7 +35,7 @@ def headline_figure(bundle: Bundle) -> Figure:
     keys = [("Measured, with its 95% interval", _OURS)]
     keys += [(f"{LEAK_MARK} Uses held-out labels", _LEAKING)] * any(r.uses_held_out_labels for r in results)
     keys += [("Published", _PUBLISHED)] * any(r.published for r in results)
-    handles = [Line2D([], [], linestyle="", label=label, **style) for label, style in keys]  # type: ignore[arg-type]
+    handles = [Line2D([], [], linestyle="", label=label, **style) for label, style in keys]
     figure.legend(handles=handles, loc="outside lower center", ncols=3)
     return figure
 
@@ -49,9 +50,9 @@ def _dots(axes: Axes, bundle: Bundle, results: Sequence[Result], title: str) -> 
         style = _LEAKING if result.uses_held_out_labels else _OURS
         if result.interval:
             axes.plot(result.interval, [place, place], color=style["color"])
-        axes.plot([result.mean], [place], **style)  # type: ignore[arg-type]
+        axes.plot([result.mean], [place], **style)
         if result.published:
-            axes.plot([result.published], [place], **_PUBLISHED)  # type: ignore[arg-type]
+            axes.plot([result.published], [place], **_PUBLISHED)
     axes.set_yticks(range(len(ordered)), [method_label(bundle, result.method) for result in ordered])
     axes.set(xlabel="Test micro-F1", ylim=(-0.6, len(ordered) - 0.4))
 
