@@ -77,9 +77,18 @@ def test_the_gradient_of_equation_4_matches_autograd(method, changes, proxy_star
         expected = torch.autograd.grad(upper + 0.3 * penalty, weights)
         size = (lower.z - f(lower.z)).norm().detach()
         learner.zero_grad()
-        _, residual = learner.train_epoch()
+        _, residual, _ = learner.train_epoch()
         torch.testing.assert_close(applied[-1], list(expected), rtol=1e-9, atol=1e-10)
         torch.testing.assert_close(residual, size)
+
+
+def test_the_step_size_estimates_how_far_all_parameters_moved():
+    learner = learner_of("isnn", problem_with_edges())
+    for _ in range(3):
+        before = torch.nn.utils.parameters_to_vector(learner.parameters()).detach()
+        step_size = learner.train_epoch()[2]
+    moved = torch.nn.utils.parameters_to_vector(learner.parameters()).detach() - before
+    assert float(step_size) == pytest.approx(float(moved.norm()), rel=0.1)
 
 
 @pytest.mark.parametrize("inner_steps", [1, 2, 5])

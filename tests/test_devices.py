@@ -114,7 +114,8 @@ def trainees_of(folder, method, count=1, **changes):
     return [Trainee(run, final_problem(run), torch.device("cpu")) for _ in range(count)]
 
 
-@pytest.mark.parametrize("method", METHODS)
+# scikit-learn fits the two SVMs, on the host.
+@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("wlks", "membership")])
 def test_an_epoch_reads_nothing_back_from_the_device(tmp_path, monkeypatch, as_if_on_a_card, method):
     trainees = trainees_of(tmp_path, method, **({"max_steps": 5} if method.endswith("ignn_plain") else {}))
     epoch = epoch_function(trainees)

@@ -23,8 +23,12 @@ def test_folds_are_stratified_and_repeatable_and_test_each_subgraph_once(tmp_pat
     assert (folds == folds_of(dataset, 10, tmp_path / "again.safetensors")).all()
     assert [int(row["fold"]) for row in read_csv(tmp_path / "folds.csv")] == folds.tolist()
     counts = np.array([dataset.labels[folds == fold].sum(axis=0) for fold in range(10)])
-    # Labels that overlap can't all be even. Folds drawn at random would have a deviation of about 2.
-    assert counts.std(axis=0).max() <= (1 if task == "multilabel" else 0.5)
+    if task == "multilabel":
+        # Labels that overlap can't all be even, but each is at least twice as even as in folds drawn at random.
+        shares = dataset.labels.mean(axis=0)
+        assert (counts.std(axis=0) < np.sqrt(20.3 * 0.9 * shares * (1 - shares)) / 2).all()
+    else:
+        assert np.ptp(counts, axis=0).max() <= 1
     views = [dataset.with_fold_held_out(folds, fold) for fold in range(10)]
     for split, times in (("test", 1), ("val", 1), ("train", 8)):
         assert set(np.bincount(np.concatenate([view.rows(split) for view in views]))) == {times}

@@ -50,7 +50,7 @@ def _dots(axes: Axes, bundle: Bundle, results: Sequence[Result], title: str) -> 
         style = _LEAKING if result.uses_held_out_labels else _OURS
         if result.interval:
             axes.plot(result.interval, [place, place], color=style["color"])
-        axes.plot([result.mean], [place], **style)
+        axes.plot([statistics.fmean(result.values)], [place], **style)
         if result.published:
             axes.plot([result.published], [place], **_PUBLISHED)
     axes.set_yticks(range(len(ordered)), [method_label(bundle, result.method) for result in ordered])
