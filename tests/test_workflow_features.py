@@ -83,7 +83,9 @@ def test_own_data_and_an_own_method_are_one_config_entry_each(tmp_path):
 def test_tuning_chooses_on_validation_and_feeds_the_final_runs(tmp_path):
     grid = {"grid": {"lr": [1e30, 1e-9, 0.05]}}
     config = SMALL | {"datasets": ["demo_mixtures"], "methods": ["mlp"], "tune": True, "epochs": 20}
-    snakemake(tmp_path, config | {"method_settings": {"mlp": grid}})
+    output = snakemake(tmp_path, config | {"method_settings": {"mlp": grid}}, "--verbose")
+    # The scheduler wakes when a job ends, and does not spin while jobs wait.
+    assert 0 < output.count("Ready jobs:") <= output.count("Finished jobid") + 1
     tuning = json.loads(next(tmp_path.glob("results/tuning/*/*")).read_text())
     diverged, still, moving = (row["mean"] for row in tuning["candidates"])
     assert (diverged, still < moving, tuning["chosen"]) == (None, True, {"lr": 0.05})

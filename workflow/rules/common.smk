@@ -27,6 +27,12 @@ except InputError as error:
 # Scripts read the settings that change no result from here, where a change to them reruns nothing.
 config.update(settings.model_dump(mode="json"))
 
+# With a rate limit, Snakemake 9 plans all waiting jobs anew each second, once for every job that has finished. That
+# soon takes a whole core. Its default limit can't be turned off by a flag, and is never reached here.
+rate_limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
+if rate_limit and (rate_limit.max_jobs, rate_limit.timespan) == (100, 1):
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
 DATASETS = {dataset.slug: dataset for dataset in plan.datasets.values()}
 REPORT = f"reports/{settings.preset}"
 BUNDLE_KEY = digest(plan.describe() | {"config": None}, code_digest("experiments/records.py"))[:10]

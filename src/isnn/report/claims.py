@@ -12,11 +12,11 @@ Verdict = Literal["supported", "not supported", "inconclusive", "not run"]
 
 TIME_FACTOR = 1.25
 GAIN_RULE = (
-    "Supported if every difference is significantly above 0. Not supported if one that is not is significantly "
+    "Supported if every difference is significantly above 0. Not supported if one fails that and is significantly "
     f"below {MARGIN}. Otherwise inconclusive."
 )
 NO_GAIN_RULE = (
-    f"Supported if every difference is significantly below {MARGIN}. Not supported if one that is not is "
+    f"Supported if every difference is significantly below {MARGIN}. Not supported if one fails that and is "
     "significantly above 0. Otherwise inconclusive."
 )
 TIME_RULE = (
@@ -44,9 +44,9 @@ def claims(bundle: Bundle, families: Mapping[str, Family]) -> list[Claim]:
     return [
         of_gain("ISNN beats the baselines.", "baselines"),
         of_gain("Bilevel training beats plain training.", "bilevel"),
-        of_gain("Label-aware E_s beats other E_s.", "label_aware"),
+        of_gain("Label-aware Eₛ beats other Eₛ.", "label_aware"),
         Claim(
-            "Structural E_s is no better than random E_s.",
+            "Structural Eₛ is no better than random Eₛ.",
             _verdict(structural, holds=lambda one: one.short_of_margin, fails=lambda one: one.ahead),
             _evidence(bundle, structural),
             NO_GAIN_RULE,
@@ -77,8 +77,8 @@ def _evidence(bundle: Bundle, family: Family) -> str:
     sentences = [
         f"On {_datasets(bundle, (one.first.dataset for one in found))}, "
         + (f"the differences in micro-F1 run from {least} to {most}." if found[1:] else f"the difference is {most}."),
-        f"Of {len(found)}: {ahead} significantly above 0, {behind} significantly below 0, "
-        f"and {short} significantly below {MARGIN}.",
+        f"Of the {len(found)}, significantly positive: {ahead or 'none'}; negative: {behind or 'none'}; "
+        f"below {MARGIN}: {short or 'none'}.",
     ]
     if gaps := [(one.published, one.estimate.interval()) for one in found if one.estimate and one.published]:
         above = sum(gap > high for gap, (_, high) in gaps)

@@ -23,7 +23,7 @@ def family_table(bundle: Bundle, family: Family) -> Table:
         "with Holm's correction for this table.",
         "Comparison",
         ("Difference", "95% interval", "p, against 0", f"p, against {MARGIN}"),
-        rows or [("not run", [Entry("")] * 4)],
+        rows or [("not run", [])],
         _CSV_COLUMNS,
         [_csv_row(one) for one in family.comparisons],
         data_notes(bundle, datasets),

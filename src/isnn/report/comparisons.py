@@ -43,11 +43,11 @@ FAMILIES: dict[str, tuple[str, list[Pair]]] = {
         [Pair(("table2",), "soft_ignn", "ignn_plain"), Pair(("table2",), "soft_eignn", "eignn_plain")],
     ),
     "label_aware": (
-        "Label-aware E_s against E_s with no labels",
+        "Label-aware Eₛ against Eₛ with no labels",
         _against(_EDGE_TABLES, "isnn", f"{_STRUCTURAL} isnn_random isnn_empty"),
     ),
     "structural": (
-        "Structural E_s against random E_s",
+        "Structural Eₛ against random Eₛ",
         [Pair(("table4",), name, "isnn_random") for name in _STRUCTURAL.split()],
     ),
     "gamma": (

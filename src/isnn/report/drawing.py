@@ -47,4 +47,4 @@ def dataset_label(bundle: Bundle, name: str) -> str:
 
 
 def short_names(names: Sequence[str]) -> list[str]:
-    return [plain(name if len(name) <= 16 else name[:15] + "…") for name in names]
+    return [plain(name if len(name) <= 20 else name[:19] + "…") for name in names]

@@ -62,7 +62,7 @@ def embedding_figure(bundle: Bundle) -> Figure:
         for axes, (result, stage) in zip(row, stages, strict=False):
             points = {key: unpack(packed) for key, packed in result.records[0]["map"].items()}
             _scatter(axes, points[stage], points["first_class"], points["trained_on"], *_largest_classes(bundle, name))
-            axes.set(title=f"{method_label(bundle, result.method)}\n{stage} E_s", xticks=[], yticks=[])
+            axes.set(title=f"{method_label(bundle, result.method)}\n{stage} Eₛ", xticks=[], yticks=[])
         row[0].set_ylabel(dataset_label(bundle, name))
         last = row[len(stages) - 1]
         last.legend(handles=list(last.lines), loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)

@@ -21,6 +21,7 @@ _LATEX = str.maketrans(
         "γ": r"$\gamma$",
         "α": r"$\alpha$",
         "−": "$-$",
+        "ₛ": "$_s$",
         "†": r"\dag{}",
         "–": "--",
         "\n": " ",
@@ -48,6 +49,7 @@ class Table:
     corner: str
     columns: Sequence[str]
     rows: Sequence[tuple[str, Sequence[Entry]]]
+    """A row with no entries is a heading for those below it."""
     csv_header: Sequence[str]
     csv_rows: Sequence[Sequence[object]]
     footnotes: Sequence[str] = field(default_factory=tuple)
@@ -58,7 +60,10 @@ class Table:
 
     def latex(self) -> str:
         """A float that needs the booktabs package and no other."""
-        rows = [[latex_text(label), *map(_latex_entry, entries)] for label, entries in self.rows]
+        rows = [
+            [latex_text(label), *map(_latex_entry, entries)] if entries else [rf"\emph{{{latex_text(label)}}}"]
+            for label, entries in self.rows
+        ]
         lines = [
             r"\begin{table}",
             r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",

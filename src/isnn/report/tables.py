@@ -1,6 +1,6 @@
 """The tables of scores and times, from the bundle of records."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from isnn.report.labels import LEAK_MARK, METRICS, interval_text, machine_name, method_label, number
@@ -102,7 +102,7 @@ def dataset_table(bundle: Bundle) -> Table:
 
 def result_table(bundle: Bundle, name: str) -> Table:
     layout, results = LAYOUTS[name], results_of(bundle, name)
-    several_metrics = len({result.metric for result in results}) > 1
+    metrics = list(dict.fromkeys(result.metric for result in results))
     several_methods = len({result.method for result in results}) > 1
 
     # A contender is what is compared, and a contest is what it is compared on.
@@ -113,42 +113,40 @@ def result_table(bundle: Bundle, name: str) -> Table:
         return (result.method, result.gamma, result.shuffled), ", ".join(parts)
 
     def contest(result: Result) -> tuple[object, str]:
-        label = bundle["datasets"][result.dataset]["label"]
-        return (
-            result.dataset,
-            result.metric,
-        ), f"{label}, {METRICS[result.metric]}" if several_metrics else label
+        return result.dataset, bundle["datasets"][result.dataset]["label"]
 
     down, across = (contest, contender) if layout.methods_across else (contender, contest)
-    entries = {
-        (down(result), across(result)): _entry(result, _rank(result, results, contest) if layout.ranked else None)
-        for result in results
-    }
-    rows, columns = (list(dict.fromkeys(map(axis, results))) for axis in (down, across))
+    columns = list(dict.fromkeys(map(across, results)))
+    rows: list[tuple[str, list[Entry]]] = []
+    for metric in metrics:
+        own = [result for result in results if result.metric == metric]
+        entries = {(down(one), across(one)): _entry(one, _rank(one, own) if layout.ranked else None) for one in own}
+        rows += [(METRICS[metric], [])] if metrics[1:] else []
+        rows += [(row[1], [entries[row, column] for column in columns]) for row in dict.fromkeys(map(down, own))]
     notes = data_notes(bundle, [result.dataset for result in results])
     notes += [LEAK_NOTE] if any(result.uses_held_out_labels for result in results) else []
     notes += [layout.note_on_paper] if layout.note_on_paper and any(r.published for r in results) else []
-    notes += _timing_notes(bundle, name) if any(result.metric == "seconds" for result in results) else []
+    notes += _timing_notes(bundle, name) if "seconds" in metrics else []
     return Table(
         name,
         layout.title,
         layout.caption.format(**bundle["config"]),
         "Dataset" if layout.methods_across else "Method" if several_methods else "Setting",
         [label for _, label in columns],
-        [(row[1], [entries[row, column] for column in columns]) for row in rows],
+        rows,
         _RESULT_COLUMNS,
         [_csv_row(result) for result in results],
         notes,
     )
 
 
-def _rank(result: Result, results: Sequence[Result], contest: Callable[[Result], object]) -> int | None:
+def _rank(result: Result, results: Sequence[Result]) -> int | None:
     """Results that print the same share a rank. One with no rival has none."""
 
     def shown(one: Result) -> float:
         return float(number(one.mean, one.metric)) * (-1 if one.metric == "seconds" else 1)
 
-    rivals = [one for one in results if contest(one) == contest(result) and one.values and not one.uses_held_out_labels]
+    rivals = [one for one in results if one.dataset == result.dataset and one.values and not one.uses_held_out_labels]
     if result not in rivals or len(rivals) < 2:
         return None
     return 1 + len({shown(one) for one in rivals if shown(one) > shown(result)})

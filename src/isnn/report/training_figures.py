@@ -56,6 +56,7 @@ def convergence_figure(bundle: Bundle) -> Figure:
 def _curves(axes: Axes, series: dict[str, Sequence[Record]], name: str) -> None:
     for place, (label, records) in enumerate(series.items()):
         style = {"color": COLOURS[place % len(COLOURS)], "linestyle": DASHES[place % len(DASHES)]}
-        axes.plot(median_curve(records, name), label=label, **style)
+        curve = median_curve(records, name)
+        axes.plot(curve, label=label, marker="o" if len(curve) == 1 else "", **style)
     axes.set(xscale="log", xlabel="Epoch")
     axes.legend(handles=list(axes.lines), loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2, fontsize=8)
