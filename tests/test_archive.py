@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
-from workflow_helpers import snakemake
+from workflow_helpers import TO_TABLES, snakemake
 
 from isnn import InputError
 from isnn.experiments.archive import Archive, stored_plan
@@ -34,7 +34,7 @@ def machines(tmp_path_factory):
     folders = {method: tmp_path_factory.mktemp(method) for method in OWN_TABLE}
     for method, folder in folders.items():
         config = CONFIG | {"methods": [method], "data_mirror": "/a/private/path"}
-        snakemake(folder, config, "--until", "tables")
+        snakemake(folder, config, *TO_TABLES)
         assert "Runs added: 0" not in snakemake(folder, config, "export")
     return folders
 

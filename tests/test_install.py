@@ -36,3 +36,6 @@ def test_the_installed_workflow_makes_a_report(tmp_path, environment, source):
     assert sum(row["n"] == "1" for row in read_csv(tmp_path / "reports/demo/tables/table2.csv")) == 3
     record = json.loads(next(tmp_path.glob("results/runs/*/*/*/run.json")).read_text())
     assert bool(record["provenance"]["commit"]) == (source == "git")
+    if source == "wheel":
+        run(tmp_path, isnn, "workflow", "reference", "--cores", 2)
+        assert (tmp_path / "reports/reference/report.html").exists()

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 from helpers import read_csv
-from workflow_helpers import copy_checkout, outcomes, planned, snakemake, snakemake_command
+from workflow_helpers import TO_TABLES, copy_checkout, outcomes, planned, snakemake, snakemake_command
 
 CONFIG = {
     "preset": "demo",
@@ -98,7 +98,7 @@ def test_a_setting_reruns_its_method_alone_even_without_snakemakes_metadata(fini
 
 def test_going_from_3_seeds_to_10_trains_only_the_7_new_ones(finished, checkout):
     before = outcomes(finished)
-    snakemake(finished, CONFIG | {"seeds": 10, "methods": ["isnn"]}, checkout=checkout)
+    snakemake(finished, CONFIG | {"seeds": 10, "methods": ["isnn"]}, *TO_TABLES, checkout=checkout)
     after = outcomes(finished)
     assert before.items() < after.items()
     assert sorted(path.parent.name for path in after.keys() - before.keys()) == [f"seed{n}" for n in range(3, 10)]
@@ -112,7 +112,7 @@ def test_a_damaged_result_is_named_and_only_it_is_trained_again(finished, checko
     next(finished.glob("results/records/*/mlp-*")).write_text("{")
     output = snakemake(finished, CONFIG, "--forcerun", "bundle", checkout=checkout, status=1)
     assert "outcome.safetensors is damaged" in output
-    snakemake(finished, CONFIG, checkout=checkout)
+    snakemake(finished, CONFIG, *TO_TABLES, checkout=checkout)
     assert [path for path, changed in outcomes(finished).items() if changed != before[path]] == [damaged]
 
 
@@ -120,10 +120,10 @@ def test_after_kill_9_the_same_command_resumes_to_the_same_bits(finished, tmp_pa
     config = CONFIG | {"methods": ["isnn"], "seeds": 2, "epochs": 500, "checkpoint_seconds": 0.1}
     config["features"] = {"epochs": 9}
     straight = shutil.copytree(finished, tmp_path / "straight")
-    snakemake(straight, config, checkout=checkout)
+    snakemake(straight, config, *TO_TABLES, checkout=checkout)
     old = outcomes(finished)
 
-    command = snakemake_command(finished, config, "--cores", "2", checkout=checkout)
+    command = snakemake_command(finished, config, *TO_TABLES, "--cores", "2", checkout=checkout)
     process = subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL, cwd=finished)
     while outcomes(finished) == old:
         assert process.poll() is None
@@ -137,7 +137,7 @@ def test_after_kill_9_the_same_command_resumes_to_the_same_bits(finished, tmp_pa
     done = outcomes(finished)
     assert len(done) == len(old) + 1
 
-    snakemake(finished, config, checkout=checkout)
+    snakemake(finished, config, *TO_TABLES, checkout=checkout)
     assert done.items() < outcomes(finished).items()
     assert "Resuming isnn, seed 1" in "".join(path.read_text() for path in finished.glob("results/logs/train/*/*"))
     for path in outcomes(finished).keys() - old.keys():

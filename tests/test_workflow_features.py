@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from helpers import ROOT, python, read_csv, toy, write_folder
-from workflow_helpers import copy_checkout, outcomes, planned, snakemake
+from workflow_helpers import TO_TABLES, copy_checkout, outcomes, planned, snakemake
 
 from isnn.report.rule_graph import RULES
 
@@ -99,7 +99,8 @@ def test_tuning_chooses_on_validation_and_feeds_the_final_runs(tmp_path):
 
 def test_timing_runs_every_epoch_and_claims_every_core(tmp_path):
     settings = {"ssnp": {"params": {"max_epochs": 2, "patience": 1}}}
-    output = snakemake(tmp_path, SMALL | {"experiments": ["table5"], "methods": ["ssnp"], "method_settings": settings})
+    config = SMALL | {"experiments": ["table5"], "methods": ["ssnp"], "method_settings": settings}
+    output = snakemake(tmp_path, config, *TO_TABLES)
     assert re.search(r"rule timing:\n(    .*\n)*    threads: 2", output)
     records = [json.loads(path.read_text()) for path in tmp_path.glob("results/runs/*/*/*/run.json")]
     assert [(record["epochs_run"], record["provenance"]["threads"]) for record in records] == [(9, 1)] * 2
@@ -122,7 +123,7 @@ def test_failed_and_diverged_runs_stop_no_others_and_the_partial_report_shows_th
     assert re.search(r"Runs done: 3 \(2 diverged\). Runs left: 1 \(1 failed\).\nEstimated time left: \d", progress)
 
     (tmp_path / "mended").touch()
-    snakemake(tmp_path, config)
+    snakemake(tmp_path, config, *TO_TABLES)
     assert kept.items() < outcomes(tmp_path).items()
     assert table(tmp_path, "table2")["flaky"]["n"] == "2"
 

@@ -9,6 +9,9 @@ from collections import Counter
 import yaml
 from helpers import ROOT
 
+# Drawing the figures and running the notebook take longer than a small test's training.
+TO_TABLES = ("--until", "tables")
+
 
 def copy_checkout(folder):
     """A copy whose code a test may edit. The workflow uses the library that is beside it."""
