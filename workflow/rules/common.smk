@@ -27,12 +27,6 @@ except InputError as error:
 # Scripts read the settings that change no result from here, where a change to them reruns nothing.
 config.update(settings.model_dump(mode="json"))
 
-# With a rate limit, Snakemake 9 plans all waiting jobs anew each second, once for every job that has finished. That
-# soon takes a whole core. Its default limit can't be turned off by a flag, and is never reached here.
-rate_limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
-if rate_limit and (rate_limit.max_jobs, rate_limit.timespan) == (100, 1):
-    workflow.scheduling_settings.max_jobs_per_timespan = None
-
 DATASETS = {dataset.slug: dataset for dataset in plan.datasets.values()}
 REPORT = f"reports/{settings.preset}"
 BUNDLE_KEY = digest(plan.describe() | {"config": None}, code_digest("experiments/records.py"))[:10]
@@ -101,7 +95,18 @@ def report_code():
     return sorted(str(path) for path in (PACKAGE / "report").rglob("*.*") if path.suffix != ".pyc")
 
 
+def lift_default_rate_limit():
+    """With a limit, Snakemake 9 plans all waiting jobs anew each second, once for every job that has finished.
+
+    That soon takes a whole core. No flag turns the default limit off, and it is never reached here.
+    """
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 def start_work():
+    lift_default_rate_limit()
     jobs = list(workflow.dag.needrun_jobs())
     if any(job.output for job in jobs):
         try:
