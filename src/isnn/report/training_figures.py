@@ -20,7 +20,11 @@ def median_curve(records: Sequence[Record], name: str) -> pd.Series:
 
 
 def learning_figure(bundle: Bundle) -> Figure:
-    datasets = standard_results(bundle)
+    datasets = {
+        name: honest
+        for name, results in standard_results(bundle).items()
+        if (honest := [result for result in results if not result.uses_held_out_labels])
+    }
     if not datasets:
         return not_run_figure()
     # A panel has as many curves as there are dashes to tell them apart.
