@@ -74,9 +74,10 @@ def _evidence(bundle: Bundle, family: Family) -> str:
     short = sum(one.short_of_margin for one in found)
     ends = [min(found, key=lambda one: one.difference), max(found, key=lambda one: one.difference)]
     least, most = (f"{signed(one.difference)} ({comparison_label(bundle, one, with_dataset=False)})" for one in ends)
+    alike = len({signed(one.difference) for one in ends}) == 1
+    spread = f"are all {signed(ends[0].difference)}" if alike else f"run from {least} to {most}"
     sentences = [
-        f"On {_datasets(bundle, (one.first.dataset for one in found))}, "
-        + (f"the differences in micro-F1 run from {least} to {most}." if found[1:] else f"the difference is {most}."),
+        f"On {_datasets(bundle, (one.first.dataset for one in found))}, the differences in micro-F1 {spread}.",
         f"Of the {len(found)}, significantly positive: {ahead or 'none'}; negative: {behind or 'none'}; "
         f"below {MARGIN}: {short or 'none'}.",
     ]

@@ -12,7 +12,7 @@ from isnn.report.results import Bundle
 
 # Colour is never the only difference between two series: each has a marker or a dash of its own too.
 COLOURS = [sns.color_palette("colorblind")[place] for place in (0, 1, 2, 3, 4, 5, 9, 7, 6, 8)]
-MARKERS = "osD^vP<X>*h"
+MARKERS = "osD^vP<X>*"
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 
 

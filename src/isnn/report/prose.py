@@ -39,6 +39,12 @@ def _score(result: Result) -> str:
     return number(result.mean, result.metric) + (f" (95%: {interval_text(result)})" if result.interval else "")
 
 
+def ablation_gammas(bundle: Bundle) -> list[str]:
+    results = (result for name in ("table4", "table7") for result in results_of(bundle, name))
+    gammas = {(one.dataset, record["params"].get("gamma")): None for one in results for record in one.records}
+    return [f"{gamma:g} on {bundle['datasets'][dataset]['label']}" for dataset, gamma in gammas if gamma]
+
+
 def size_discrepancies(bundle: Bundle) -> Iterator[str]:
     for name, dataset in bundle["datasets"].items():
         if dataset["kind"] == "paper" and "summary" in dataset:

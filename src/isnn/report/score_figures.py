@@ -65,7 +65,7 @@ def gamma_figure(bundle: Bundle) -> Figure:
         [(r.dataset, method_label(bundle, r.method), r.gamma, value) for r in results for value in r.values],
         columns=["dataset", "method", "gamma", "score"],
     )
-    datasets = list(dict.fromkeys(result.dataset for result in results))
+    datasets = list(dict.fromkeys([*points["dataset"], *(result.dataset for result in results)]))
     methods = list(dict.fromkeys(method_label(bundle, result.method) for result in results))
     figure, grid = panels(1, len(datasets), 4.4, 3.4)
     for axes, name in zip(grid[0], datasets, strict=True):
@@ -93,7 +93,8 @@ def time_figure(bundle: Bundle) -> Figure:
             axes.plot(
                 [statistics.median(record["seconds"] for record in result.records)],
                 [result.mean],
-                MARKERS[place % len(MARKERS)],
+                # Once the colours repeat, each has another marker than the first time.
+                MARKERS[(place + 5 * (place // len(COLOURS))) % len(MARKERS)],
                 color=COLOURS[place % len(COLOURS)],
                 markersize=9,
                 markeredgecolor="white",
