@@ -115,7 +115,8 @@ def test_runs_csv_has_every_run_and_the_notebook_draws_from_it(page, folder):
 
 
 def test_figure_4_draws_the_means_and_says_what_was_not_run(bundle, page):
-    absent, drawn = gamma_figure(bundle).axes
+    drawn, absent = gamma_figure(bundle).axes  # what was run comes first
+    assert absent.get_title() == "HPO-METAB"
     assert absent.texts[0].get_text() == "not run"
     assert list(drawn.lines[0].get_xdata()) == pytest.approx([1e-4, 1e-3, 1e-2, 0.1, 1])
     assert list(drawn.lines[0].get_ydata()) == pytest.approx([0.4] * 5)
