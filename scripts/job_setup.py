@@ -1,5 +1,7 @@
 """What every script shares. Importing it puts a checkout's own library first, as the Snakefile does."""
 
+import atexit
+import gc
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -7,6 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 if (library := Path(__file__).resolve().parents[1] / "src").is_dir():
     sys.path.insert(0, str(library))
+
+# Full collections walk the objects of every import, which with torch costs a job most of a second.
+# Young garbage is still collected as often as before.
+gc.set_threshold(*gc.get_threshold()[:2], 100)
+atexit.register(gc.freeze)
 
 if TYPE_CHECKING:
     from isnn.experiments.plan import Plan
