@@ -110,6 +110,8 @@ def test_records_of_other_data_are_refused(records):
         (lambda content: b"<html>", "not a whole file"),
         (lambda content: content.replace(b"\n", b"\r\n"), "not a whole file"),
         (lambda content: gzip.compress(b'{"format_version": 2}'), "format version 2"),
+        (lambda content: gzip.compress(gzip.decompress(content).replace(b'"params"', b'"x"')), "not as `export`"),
+        (lambda content: gzip.compress(b'{"format_version": 1, "datasets": [], "runs": 3}'), "not as `export`"),
     ],
 )
 def test_a_damaged_or_newer_file_is_named(records, damage, message):
@@ -117,6 +119,12 @@ def test_a_damaged_or_newer_file_is_named(records, damage, message):
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(InputError, match=f"{path.name} .*{message}"):
         archive_of(records)
+
+
+def test_a_config_of_something_else_is_named(tmp_path):
+    (tmp_path / "config.json").write_text('{"format_version": 1}')
+    with pytest.raises(InputError, match=r"config\.json .*no `config`"):
+        stored_plan(tmp_path)
 
 
 def test_an_empty_folder_is_no_report(tmp_path):

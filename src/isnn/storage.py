@@ -105,5 +105,5 @@ def _checksum(arrays: Arrays, text: str) -> int:
 def _check_version(path: Path, version: Any) -> None:
     if version != FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {version}, and this isnn reads version {FORMAT_VERSION}. Upgrade isnn."
+            f"{path} has format version {version!r}, and this isnn reads version {FORMAT_VERSION}. Upgrade isnn."
         )

@@ -30,10 +30,13 @@ class Archive:
         self.datasets: dict[str, Any] = {}
         self.records: dict[str, Record] = {}
         for path, shard in read_shards(folder).items():
-            self._add_datasets(shard["datasets"], str(path))
-            for record in shard["runs"]:
-                if (key := self._key_of(record)) and _standing(record) > _standing(self.records.get(key)):
-                    self.records[key] = record
+            try:
+                self._add_datasets(shard["datasets"], str(path))
+                self._add_records(shard["runs"])
+            except (KeyError, TypeError, AttributeError) as error:
+                raise InputError(
+                    f"{path} is not as `export` wrote it ({error!r}). Copy it again, or remove it."
+                ) from None
 
     def export(self) -> int:
         """Add the finished runs of results/ that are not here yet, as one new file. Return their number."""
@@ -81,6 +84,11 @@ class Archive:
                     f"same name {name!r}. They can't be merged: give them a `records` folder of their own."
                 )
 
+    def _add_records(self, records: list[Record]) -> None:
+        for record in records:
+            if (key := self._key_of(record)) and _standing(record) > _standing(self.records.get(key)):
+                self.records[key] = record
+
     def _choice(self, tuning: Tuning) -> dict[str, Any] | None:
         """None until the whole grid has run."""
         keys = [[self._key(job, job.spec(seed, None)) for seed in range(job.seeds)] for job in tuning.candidates]
@@ -109,8 +117,9 @@ class Archive:
 
     def _key_of(self, record: Record) -> str | None:
         """A parameter that was added later has its default. None for a user's method that is gone or has changed."""
+        method, stored = record["method"], record["params"]
         try:
-            params = self.plan.methods[record["method"]].implementation.params.parse(record["params"], "")
+            params = self.plan.methods[method].implementation.params.parse(stored, "")
         except (KeyError, InputError):
             return None
         return digest(record["data"], params.model_dump(mode="json"), [record[key] for key in _SPEC_KEYS])
@@ -119,7 +128,10 @@ class Archive:
 def stored_plan(folder: Path) -> Plan:
     """The whole protocol of the last export, whatever config.yaml says today."""
     path = folder / "config.json"
-    return Plan(Config.parse(read_json(path)["config"], str(path)))
+    content = read_json(path)
+    if "config" not in content:
+        raise InputError(f"{path} is not as `export` wrote it: it has no `config`. Copy it again.")
+    return Plan(Config.parse(content["config"], str(path)))
 
 
 def _standing(record: Record | None) -> tuple[bool, str]:

@@ -35,6 +35,6 @@ def _read(path: Path) -> dict[str, Any]:
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not a whole file of records ({error}). Copy it again, or remove it.") from None
     raise InputError(
-        f"{path} has format version {content['format_version']}, and this isnn reads version {FORMAT_VERSION}. "
+        f"{path} has format version {content['format_version']!r}, and this isnn reads version {FORMAT_VERSION}. "
         "Upgrade isnn."
     )
