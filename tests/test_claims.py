@@ -24,7 +24,7 @@ def test_results_like_the_papers_support_every_claim():
     found = verdicts(AS_PUBLISHED)
     assert [claim.verdict for claim in found] == ["supported"] * 6
     assert "On PPI-BP, the differences in micro-F1 run from +0.200 (ISNN − Soft IGNN) to +0.300" in found[0].evidence
-    assert "Of the 12, significantly positive: 12; negative: none" in found[0].evidence
+    assert "Of the 12, the tests put 12 significantly above 0, none significantly below 0" in found[0].evidence
 
 
 @pytest.mark.parametrize(

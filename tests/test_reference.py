@@ -28,6 +28,10 @@ def test_the_committed_report_is_what_the_records_give_whatever_the_config(folde
     assert made == committed
 
 
+def test_a_latex_caption_leaves_its_number_to_latex(folder):
+    assert r"\caption{Micro-F1 (the paper's Table 2). " in (folder / "tables/table2.tex").read_text()
+
+
 def test_the_records_are_whole_and_small_and_fill_no_other_datasets_cells(folder):
     runs = read_csv(folder / "tables/runs.csv")
     assert {(run["dataset"], run["status"]) for run in runs} == {("ppi_bp", "ok")}

@@ -78,8 +78,8 @@ def _evidence(bundle: Bundle, family: Family) -> str:
     spread = f"are all {signed(ends[0].difference)}" if alike else f"run from {least} to {most}"
     sentences = [
         f"On {_datasets(bundle, (one.first.dataset for one in found))}, the differences in micro-F1 {spread}.",
-        f"Of the {len(found)}, significantly positive: {ahead or 'none'}; negative: {behind or 'none'}; "
-        f"below {MARGIN}: {short or 'none'}.",
+        f"Of the {len(found)}, the tests put {ahead or 'none'} significantly above 0, "
+        f"{behind or 'none'} significantly below 0, and {short or 'none'} significantly below {MARGIN}.",
     ]
     if gaps := [(one.published, one.estimate.interval()) for one in found if one.estimate and one.published]:
         above = sum(gap > high for gap, (_, high) in gaps)

@@ -96,8 +96,8 @@ def time_figure(bundle: Bundle) -> Figure:
                 # Once the colours repeat, each has another marker than the first time.
                 MARKERS[(place + 5 * (place // len(COLOURS))) % len(MARKERS)],
                 color=COLOURS[place % len(COLOURS)],
-                markersize=9,
-                markeredgecolor="white",
+                markersize=10,
+                markeredgewidth=0,
                 label=method_label(bundle, result.method),
             )
         axes.set(title=dataset_label(bundle, name), xscale="log", xlabel="Seconds for a run", ylabel="Test micro-F1")

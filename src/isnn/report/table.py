@@ -1,5 +1,6 @@
 """One table object, which is written as CSV and LaTeX here and as HTML by the report's template."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,10 +65,12 @@ class Table:
             [latex_text(label), *map(_latex_entry, entries)] if entries else [rf"\emph{{{latex_text(label)}}}"]
             for label, entries in self.rows
         ]
+        # LaTeX numbers the caption itself.
+        title = re.sub(r"^(Table \d+): (.*)", r"\2 (the paper's \1)", self.title)
         lines = [
             r"\begin{table}",
             r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-            rf"\caption{{{latex_text(' '.join([self.title + '.', self.caption, *self.footnotes]))}}}",
+            rf"\caption{{{latex_text(' '.join([title + '.', self.caption, *self.footnotes]))}}}",
             rf"\begin{{tabular}}{{l{'c' * len(self.columns)}}}",
             r"\toprule",
             " & ".join(map(latex_text, [self.corner, *self.columns])) + r" \\",
