@@ -109,7 +109,7 @@ def test_records_of_other_data_are_refused(records):
         (lambda content: b"", "not a whole file"),
         (lambda content: b"<html>", "not a whole file"),
         (lambda content: content.replace(b"\n", b"\r\n"), "not a whole file"),
-        (lambda content: gzip.compress(b'{"format_version": 2}'), "format version 2"),
+        (lambda content: gzip.compress(b'{"format_version": 2}'), r"format version 2, .*Upgrade isnn\.$"),
         (lambda content: gzip.compress(gzip.decompress(content).replace(b'"params"', b'"x"')), "not as `export`"),
         (lambda content: gzip.compress(b'{"format_version": 1, "datasets": [], "runs": 3}'), "not as `export`"),
     ],

@@ -56,7 +56,7 @@ def read_json(path: Path) -> dict[str, Any]:
         version = content["format_version"]
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedFileError(f"{path} is damaged: it is not a whole JSON record ({error}).") from error
-    _check_version(path, version)
+    check_version(path, version)
     return content
 
 
@@ -77,7 +77,7 @@ def read_arrays(path: Path) -> tuple[Arrays, dict[str, Any]]:
         version, expected, text = header["format_version"], header["crc32"], header["info"]
     except (SafetensorError, ValueError, KeyError, TypeError) as error:
         raise DamagedFileError(f"{path} is damaged or cut off ({error}).") from error
-    _check_version(path, version)
+    check_version(path, version)
     if _checksum(arrays, text) != expected:
         raise DamagedFileError(f"{path} is damaged: its contents do not match its checksum.")
     return arrays, json.loads(text)
@@ -102,7 +102,7 @@ def _checksum(arrays: Arrays, text: str) -> int:
     return value
 
 
-def _check_version(path: Path, version: Any) -> None:
+def check_version(path: Path, version: Any) -> None:
     if version != FORMAT_VERSION:
         raise InputError(
             f"{path} has format version {version!r}, and this isnn reads version {FORMAT_VERSION}. Upgrade isnn."

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from isnn.errors import InputError
-from isnn.storage import FORMAT_VERSION, atomic_writer, digest
+from isnn.storage import FORMAT_VERSION, atomic_writer, check_version, digest
 
 _SUFFIX = ".json.gz"
 
@@ -30,11 +30,9 @@ def read_shards(folder: Path) -> dict[Path, dict[str, Any]]:
 def _read(path: Path) -> dict[str, Any]:
     try:
         content = json.loads(gzip.decompress(path.read_bytes()))
-        if content["format_version"] == FORMAT_VERSION:
-            return {"datasets": content["datasets"], "runs": content["runs"]}
+        check_version(path, content["format_version"])
+        return {"datasets": content["datasets"], "runs": content["runs"]}
+    except InputError:
+        raise
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not a whole file of records ({error}). Copy it again, or remove it.") from None
-    raise InputError(
-        f"{path} has format version {content['format_version']!r}, and this isnn reads version {FORMAT_VERSION}. "
-        "Upgrade isnn."
-    )
