@@ -76,12 +76,13 @@ def test_a_stopped_run_resumes(tmp_path, caplog, release):
     assert "after epoch 4" in caplog.text
 
 
-def test_a_stopped_run_of_eignns_iteration_ends_as_one_of_its_closed_form(tmp_path, caplog):
-    resumed = shutil.copytree(D7AF78B / "stopped_eignn", tmp_path / "resumed")
+@pytest.mark.parametrize("model", ["eignn", "ignn"])
+def test_a_stopped_run_of_an_earlier_solver_ends_as_one_of_todays(tmp_path, caplog, model):
+    resumed = shutil.copytree(D7AF78B / f"stopped_{model}", tmp_path / "resumed")
     with caplog.at_level(logging.INFO):
-        fit(toy(), resumed, "eignn_plain")
+        fit(toy(), resumed, f"{model}_plain")
     assert "after epoch 4" in caplog.text
-    fit(toy(), tmp_path / "new", "eignn_plain")
+    fit(toy(), tmp_path / "new", f"{model}_plain")
     found, expected = (isnn.load_model(folder).predict_proba([["1", "2"]]) for folder in (resumed, tmp_path / "new"))
     np.testing.assert_allclose(found, expected, atol=1e-4)
 

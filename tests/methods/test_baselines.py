@@ -16,6 +16,7 @@ from isnn.methods import sub2vec
 from isnn.methods.ssnp.network import outside_nodes
 from isnn.methods.subgnn.anchors import HALVES, NO_NODE, AnchorSettings, shared_anchors, subgraph_similarities
 from isnn.methods.subgnn.network import WalkEncoder
+from isnn.nn.batches import pools_of
 
 # A triangle 0-1-2, a tail 2-3-4-5, and the lone node 6.
 EDGES = [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5)]
@@ -25,6 +26,11 @@ GRAPH = graph_of(EDGES, 7)
 def toy_problem():
     dataset = toy()
     return dataset.problem(dataset.features)
+
+
+def glass_embeddings(learner, rows):
+    (pool,) = pools_of(learner.pooling, [np.array(rows)], torch.device("cpu"))
+    return learner.encoder.pooled(pool)
 
 
 def test_glass_matches_its_equations_written_plainly():
@@ -51,7 +57,7 @@ def test_glass_matches_its_equations_written_plainly():
         joined = torch.cat([norm(layer.norm, links @ messages / links.sum(1, keepdim=True).clamp(min=1)), values], 1)
         values = mix(layer.maps.after0(joined), layer.maps.after1(joined))
         outputs.append(norm(encoder.output_norms[index], values))
-    found, expected = learner.embed_batch(batch), members @ torch.cat(outputs, 1)
+    found, expected = glass_embeddings(learner, [0, 4, 9]), members @ torch.cat(outputs, 1)
     torch.testing.assert_close(found, expected, rtol=1e-5, atol=1e-5)
     gradients = (torch.autograd.grad(one.square().sum(), encoder.features) for one in (found, expected))
     torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-4)
@@ -60,7 +66,7 @@ def test_glass_matches_its_equations_written_plainly():
 def test_glass_returns_a_split_in_its_own_order():
     problem = toy_problem()
     learner = learner_of("glass", problem, label_ratio=0.5, batch_size=5).eval()  # at 0.5 labels have no effect
-    torch.testing.assert_close(learner.embed("val"), learner.embed_batch(problem.members[problem.rows("val")]))
+    torch.testing.assert_close(learner.embed("val"), glass_embeddings(learner, problem.rows("val")))
 
 
 def test_walks_follow_edges_uniformly_and_a_lone_node_stays():

@@ -9,6 +9,7 @@ from helpers import graph_of, learner_of, members_of, toy
 from isnn.graph.hybrid import hybrid_adjacency
 from isnn.graph.matrices import normalised
 from isnn.graph.problem import Problem
+from isnn.nn.batches import pools_of
 
 
 @pytest.mark.parametrize("direction", ["to_nodes", "both"])
@@ -21,7 +22,7 @@ def test_proposition_3_1_one_step_on_the_hybrid_graph_gives_the_max_zero_one_lab
     assert 0 < len(received) < 60
     glass, labelled = learner_of("glass", dataset.problem(dataset.features)), []
     glass.encoder.register_forward_pre_hook(lambda _, arguments: labelled.append(arguments[0]))
-    glass.embed_batch(dataset.members[batch])
+    glass.encoder.pooled(*pools_of(glass.pooling, [np.array(batch)], torch.device("cpu")))
     np.testing.assert_array_equal(received, *labelled)
 
 

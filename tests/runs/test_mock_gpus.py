@@ -125,9 +125,9 @@ class SlowDevice(TorchDispatchMode):
 def test_on_a_slow_device_a_solver_stops_at_the_step_that_converges(monkeypatch):
     steps = []
     with SlowDevice(monkeypatch):
-        solution = fixed_point.solve(lambda z: steps.append(z) or z / 2 + 1, torch.zeros(3), 1e-3, 300)
-    # The residual of step k is 1 / (2^k - 1), which first falls below a thousandth at k = 10.
-    assert len(steps) == solution.steps == 10
+        solution = fixed_point.solve(lambda z: steps.append(z) or z / 2, lambda z: z + 1, torch.zeros(3), 1e-3, 300)
+    # The residual of step k is 1 / (2^(k + 1) - 1), which first falls below a thousandth at k = 9.
+    assert len(steps) == solution.steps == 9
 
 
 @pytest.mark.parametrize("method", ["ignn_plain", "eignn_plain"])

@@ -82,9 +82,14 @@ def upgrade_model_arrays(implementation: str, arrays: Mapping[str, Array]) -> di
 
 
 def upgrade_checkpoint_arrays(implementation: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
-    """Return a checkpoint's arrays. In version 1, those of EIGNN-plain included the state of its iteration."""
+    """Return a checkpoint's arrays. In version 1, those of IGNN-plain and EIGNN-plain had another solver's state."""
     upgraded = dict(arrays)
-    if implementation != "eignn_plain" or "learner.equilibrium.state" not in upgraded:
+    if "learner.equilibrium.scratch_adjoint" not in upgraded or implementation not in ("ignn_plain", "eignn_plain"):
+        return upgraded
+    if implementation == "ignn_plain":
+        # Each solve may start anywhere. The solutions are near their own products with the graph.
+        upgraded["learner.equilibrium.scratch_spread"] = upgraded["learner.equilibrium.state"]
+        upgraded["learner.equilibrium.scratch_spread_adjoint"] = upgraded.pop("learner.equilibrium.scratch_adjoint")
         return upgraded
     for name in ("state", "scratch_adjoint", "scratch_report"):
         del upgraded[f"learner.equilibrium.{name}"]

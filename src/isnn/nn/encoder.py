@@ -7,18 +7,16 @@ variance exactly 0, where the normalisation would magnify its rounding some hund
 
 from typing import Any
 
-import numpy as np
 import torch
-from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import elu_
 
 from isnn.graph.matrices import normalised
 from isnn.graph.problem import Problem
+from isnn.nn.batches import Pool
 from isnn.nn.dense import linear
 from isnn.nn.kernels import elu_backward
 from isnn.nn.layers import GraphNorm, dropout_mask, dropout_scale, glorot
-from isnn.nn.learner import Learner
 from isnn.nn.params import EncoderParams
 from isnn.nn.sparse import SparseMatrix
 
@@ -38,10 +36,10 @@ class Maps(nn.Module):
         for layer in (self.before, self.after):
             layer.weight = glorot(layer.out_features, layer.in_features)
 
-    def transform(self, values: Tensor, scale: float, labelled: Tensor | None, nodes: int) -> Tensor:
+    def transform(self, values: Tensor, scale: float, labelled: Tensor, nodes: int) -> Tensor:
         return elu_(linear(values, scale * self.before.weight, self.before.bias)).expand(nodes, -1)
 
-    def combine(self, spread: Tensor, values: Tensor, scale: float, labelled: Tensor | None) -> Tensor:
+    def combine(self, spread: Tensor, values: Tensor, scale: float, labelled: Tensor) -> Tensor:
         return _linear_of_two(spread, values, scale * self.after.weight, self.after.bias)
 
 
@@ -115,7 +113,7 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Fine-tunes the node features. Returns the normalised output of each layer, for jumping knowledge."""
+    """Fine-tunes the node features. Returns each layer's normalised output at some nodes, for jumping knowledge."""
 
     def __init__(self, problem: Problem, params: EncoderParams, label_ratio: float | None = None) -> None:
         super().__init__()
@@ -128,17 +126,13 @@ class Encoder(nn.Module):
             self.layers.append(Layer(maps, inputs, params, first=index == 0))
         self.output_norms = nn.ModuleList(GraphNorm(params.width) for _ in self.layers)
 
-    def forward(self, labelled: Tensor | None = None, rows: Tensor | None = None) -> list[Tensor]:
+    def forward(self, nodes: Tensor) -> list[Tensor]:
         outputs, values = [], self.features
         for layer, norm in zip(self.layers, self.output_norms, strict=True):
-            values = layer(values, self.graph, labelled)
-            outputs.append(norm(values, rows))
+            values = layer(values, self.graph, nodes)
+            outputs.append(norm(values, nodes))
         return outputs
 
-
-def encode_and_pool(learner: Learner, encoder: Encoder, pool: csr_array, labels_members: bool) -> Tensor:
-    """Return each layer's pooled output, side by side. Only the nodes that are pooled are normalised for it."""
-    nodes, columns = np.unique(pool.indices, return_inverse=True)
-    rows = learner.upload(nodes.astype(np.int64))
-    narrow = learner.sparse(csr_array((pool.data, columns, pool.indptr), shape=(pool.shape[0], len(nodes))))
-    return narrow @ torch.cat(encoder(rows if labels_members else None, rows), dim=1)
+    def pooled(self, pool: Pool) -> Tensor:
+        """Return each layer's pooled output, side by side. For GLASS, the nodes that are pooled have the label 1."""
+        return pool.rows @ torch.cat(self(pool.nodes), dim=1)

@@ -10,9 +10,13 @@ from isnn.nn.kernels import relu_backward_
 from isnn.nn.operators import RectifiedOperator, backward_from
 from isnn.nn.sparse import SparseMatrix
 
+Map = Callable[[Tensor], Tensor]
+
 
 class Solution(NamedTuple):
     value: Tensor
+    spread: Tensor
+    """The graph's product with the iterate before `value`."""
     residual: Tensor
     """max |f(Z) − Z| / max |f(Z)|, at the last step."""
     steps: int
@@ -24,26 +28,28 @@ def _largest(values: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def solve(f: Callable[[Tensor], Tensor], start: Tensor, tolerance: float, max_steps: int) -> Solution:
-    """Iterate a contraction f from `start`, until a step changes next to nothing."""
-    current = start
+def solve(times: Map, f: Map, guess: Tensor, tolerance: float, max_steps: int) -> Solution:
+    """Iterate the contraction Z ← f(times(Z)) from f(guess), until a step changes next to nothing."""
+    current = f(guess)
     for step in range(1, max_steps + 1):
-        mapped = f(current)
-        residual = _largest(mapped - current) / _largest(mapped).clamp(min=1e-30)
+        spread = times(current)
+        mapped = f(spread)
+        residual = _largest(current.sub_(mapped)) / _largest(mapped).clamp(min=1e-30)
         # This waits for the device. A host that ran ahead would queue many needless steps, and timings would show them.
         # NaN stops the iteration too; the loop records the run as diverged.
         if not residual > tolerance or step == max_steps:
             break
         current = mapped
-    return Solution(mapped, residual, step)
+    return Solution(mapped, spread, residual, step)
 
 
 class Equilibrium(nn.Module):
-    """Z = f(Z) on a symmetric graph. Both solves start from their last answer."""
+    """Z = f(Z) on a symmetric graph. A solve starts from its last epoch's last product, so its first step needs none."""
 
     inputs: Tensor
     state: Tensor
-    scratch_adjoint: Tensor
+    scratch_spread: Tensor
+    scratch_spread_adjoint: Tensor
     scratch_report: Tensor
 
     def __init__(
@@ -53,27 +59,29 @@ class Equilibrium(nn.Module):
         self.operator, self.graph, self.tolerance, self.max_steps = operator, graph, tolerance, max_steps
         self.register_buffer("inputs", inputs, persistent=False)
         self.register_buffer("state", torch.zeros(len(inputs), len(operator.bias)))
-        self.register_buffer("scratch_adjoint", torch.zeros_like(self.state))
+        self.register_buffer("scratch_spread", torch.zeros_like(self.state))
+        self.register_buffer("scratch_spread_adjoint", torch.zeros_like(self.state))
         self.register_buffer("scratch_report", torch.zeros(3))
 
     @torch.no_grad()
     def settle(self) -> None:
         """Bring `state` to the fixed point of the present weights."""
-        coupling, injection = self.operator.coupling(), self.operator.injection(self.inputs)
-        self._solve(lambda z: self.operator.output(self.graph.times(z), coupling, injection), self.state)
+        coupling = self.operator.coupling()
+        injection = self.operator.injection(self.inputs)
+        solution = self._solve(lambda spread: self.operator.output(spread, coupling, injection), self.scratch_spread)
+        self.state.copy_(solution.value)
 
     def backward(self, gradient: Tensor) -> None:
-        """Give the weights their gradient, from that of the settled state: solve u = σ′ (gradient + Aᵀ u Hᵀ)."""
-        coupling, injection = self.operator.coupling(), self.operator.injection(self.inputs)
+        """Give the weights their gradient, from that of the settled state: solve u = σ′ (gradient + A u Hᵀ)."""
+        coupling = self.operator.coupling()
 
-        def transposed(adjoint: Tensor) -> Tensor:
-            values = torch.addmm(gradient, self.graph.transpose_times(adjoint), coupling.T)
-            return relu_backward_(values, self.state)
+        def transposed(spread: Tensor) -> Tensor:
+            return relu_backward_(torch.addmm(gradient, spread, coupling.T), self.state)
 
-        self._solve(transposed, self.scratch_adjoint)
-        to_coupling = self.graph.times(self.state).T @ self.scratch_adjoint
-        backward_from(coupling, to_coupling)
-        backward_from(injection, self.scratch_adjoint)
+        solution = self._solve(transposed, self.scratch_spread_adjoint)
+        # The coupling's gradient is (A Z)ᵀ u, and the solve has left A u.
+        backward_from(coupling, self.state.T @ solution.spread)
+        self.operator.theta.grad = self.inputs.T @ solution.value
 
     def take_report(self) -> tuple[Tensor, ...]:
         """Return the worst residual, the steps and the misses of the tolerance, over the solves since the last call."""
@@ -81,10 +89,11 @@ class Equilibrium(nn.Module):
         self.scratch_report.zero_()
         return report.unbind()
 
-    def _solve(self, f: Callable[[Tensor], Tensor], held: Tensor) -> None:
-        solution = solve(f, held, self.tolerance, self.max_steps)
-        held.copy_(solution.value)
+    def _solve(self, f: Map, held_spread: Tensor) -> Solution:
+        solution = solve(self.graph.times, f, held_spread, self.tolerance, self.max_steps)
+        held_spread.copy_(solution.spread)
         worst, steps, misses = self.scratch_report
         worst.copy_(torch.maximum(worst, solution.residual))
         steps.add_(solution.steps)
         misses.add_(solution.residual > self.tolerance)
+        return solution

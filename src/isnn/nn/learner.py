@@ -127,6 +127,10 @@ class Learner(nn.Module):
     def upload(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array).to(self.targets.device, non_blocking=True)
 
+    def targets_of(self, batches: list[np.ndarray]) -> tuple[Tensor, ...]:
+        """Return the rows of `targets` that each batch lists."""
+        return self.targets[self.upload(np.concatenate(batches))].split([len(rows) for rows in batches])
+
     def sparse(self, matrix: csr_array) -> SparseMatrix:
         if not self.targets.is_cpu:
             # torch's CSR tensors must have sorted, distinct columns in each row.
@@ -182,7 +186,3 @@ class PooledLearner(Learner):
 def host_generator() -> np.random.Generator:
     """Return a NumPy generator seeded from torch's, which is the one that a checkpoint holds."""
     return np.random.default_rng(int(torch.randint(2**62, ())))
-
-
-def shuffled_batches(count: int, size: int, rng: np.random.Generator) -> list[np.ndarray]:
-    return np.split(rng.permutation(count), np.arange(size, count, size))

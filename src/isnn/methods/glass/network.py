@@ -8,45 +8,54 @@ from torch import Tensor, nn
 from isnn.graph.matrices import pooling_matrix
 from isnn.graph.problem import Problem
 from isnn.methods.glass import Params
-from isnn.nn.encoder import Encoder, encode_and_pool
-from isnn.nn.learner import Learner, host_generator, shuffled_batches
+from isnn.nn.batches import Pool, pools_of, shuffled_batches
+from isnn.nn.encoder import Encoder
+from isnn.nn.learner import Learner, host_generator
 
 
 class Glass(Learner):
+    """A node's label is 1 if it is in any subgraph of the batch."""
+
     def __init__(self, problem: Problem, params: Params) -> None:
         super().__init__(problem, params)
         self.params = params
         self.encoder = Encoder(problem, params, params.label_ratio)
         self.head = nn.Linear(params.layers * params.width, problem.class_count)
-        self.train_members = problem.members[problem.rows("train")]
-
-    def embed_batch(self, members: csr_array) -> Tensor:
-        """A node's label is 1 if it is in any subgraph of the batch."""
-        return encode_and_pool(self, self.encoder, pooling_matrix(members, self.params.pooling), labels_members=True)
+        self.pooling = pooling_matrix(problem.members, params.pooling)
+        self.train_pooling = self.pooling[problem.rows("train")]
+        self._batches_of_split: dict[str, tuple[list[Pool], Tensor]] = {}
 
     def train_epoch(self) -> tuple[Tensor, ...]:
         count, size = len(self.targets), self.params.batch_size
         # A last, short batch is left out, as its nodes would see fewer labels.
         batches = shuffled_batches(count, size, host_generator())[: max(1, count // size)]
+        pools = pools_of(self.train_pooling, batches, self.targets.device)
         losses = [
-            self.step(self.embed_batch(self.train_members[rows]), self.targets[self.upload(rows)], rows)
-            for rows in batches
+            self.step(self.encoder.pooled(pool), targets, rows)
+            for pool, targets, rows in zip(pools, self.targets_of(batches), batches, strict=True)
         ]
         loss = torch.stack(losses).mean()
         self.optimiser.cut_lr_on_plateau(loss, self.params.lr_cut)
         return (loss,)
 
     def embed(self, split: str) -> Tensor:
-        rows = self.problem.rows(split)
-        batches = self._fixed_batches(len(rows))
-        embeddings = torch.cat([self.embed_batch(self.problem.members[rows[batch]]) for batch in batches])
-        return embeddings[self.upload(np.argsort(np.concatenate(batches)))]
+        if split not in self._batches_of_split:
+            rows = self.problem.rows(split)
+            batches = self._fixed_batches(len(rows))
+            pools = pools_of(self.pooling[rows], batches, self.targets.device)
+            self._batches_of_split[split] = pools, self.upload(np.argsort(np.concatenate(batches)))
+        pools, places = self._batches_of_split[split]
+        return torch.cat([self.encoder.pooled(pool) for pool in pools])[places]
 
     def embed_new(self, members: csr_array) -> Tensor:
         """Each new subgraph joins the same batch of training subgraphs, at the cost of one pass each."""
-        company = self.train_members[self._fixed_batches(len(self.targets))[0][1:]]
-        batches = (vstack([members[[row]], company], format="csr") for row in range(members.shape[0]))
-        return torch.stack([self.embed_batch(batch)[0].clone() for batch in batches])
+        company = self.train_pooling[self._fixed_batches(len(self.targets))[0][1:]]
+        pooling = vstack([company, pooling_matrix(members, self.params.pooling)], format="csr")
+        embeddings = []
+        for row in range(company.shape[0], pooling.shape[0]):
+            (pool,) = pools_of(pooling, [np.append(row, np.arange(company.shape[0]))], self.targets.device)
+            embeddings.append(self.encoder.pooled(pool)[0].clone())
+        return torch.stack(embeddings)
 
     def _fixed_batches(self, count: int) -> list[np.ndarray]:
         # Not the file's order, which may follow the labels.

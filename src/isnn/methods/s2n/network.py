@@ -8,13 +8,16 @@ import torch
 from scipy.sparse import block_array, csr_array, vstack
 from torch import Tensor, nn
 
-from isnn.graph.matrices import normalised, row_counts, scaled, with_self_loops, without_self_loops
+from isnn.graph.matrices import entry_rows, normalised, row_counts, scaled, with_self_loops, without_self_loops
 from isnn.graph.pairs import row_blocks
 from isnn.graph.problem import Problem
 from isnn.methods.s2n import Params
+from isnn.nn.batches import WeightedRows
 from isnn.nn.layers import dropout, glorot
 from isnn.nn.learner import Learner, host_generator
 from isnn.nn.sparse import SparseMatrix
+
+Graph = SparseMatrix | WeightedRows
 
 
 class Translation:
@@ -55,13 +58,39 @@ class Gcn2Layer(nn.Module):
         self.norm = nn.BatchNorm1d(width) if params.batch_norm else nn.Identity()
         self.skip = nn.Linear(width, width) if params.skip else None
 
-    def convolve(self, values: Tensor, first: Tensor, graph: SparseMatrix) -> Tensor:
+    def convolve(self, values: Tensor, first: Tensor, graph: Graph) -> Tensor:
         mixed = torch.lerp(graph @ values, first, self.alpha)
         return torch.addmm(mixed, mixed, self.weight, beta=1 - self.beta, alpha=self.beta)
 
-    def forward(self, values: Tensor, first: Tensor, graph: SparseMatrix) -> Tensor:
+    def forward(self, values: Tensor, first: Tensor, graph: Graph) -> Tensor:
         result = self.norm(self.convolve(values, first, graph))
         return (result if self.skip is None else result + self.skip(values)).relu()
+
+
+class EdgeDropout(nn.Module):
+    """Keeps a graph on the device, and returns it without some edges, with self-loops and normalised."""
+
+    offsets: Tensor
+    rows: Tensor
+    columns: Tensor
+    weights: Tensor
+
+    def __init__(self, edges: csr_array, rate: float) -> None:
+        super().__init__()
+        graph = with_self_loops(edges)
+        self.rate = rate
+        self.is_edge = entry_rows(graph) != graph.indices
+        parts = {"offsets": graph.indptr, "rows": entry_rows(graph), "columns": graph.indices, "weights": graph.data}
+        for name, array in parts.items():
+            self.register_buffer(name, torch.from_numpy(array), persistent=False)
+
+    def forward(self, rng: np.random.Generator) -> WeightedRows:
+        is_kept = np.ones(len(self.is_edge), bool)
+        is_kept[self.is_edge] = rng.random(np.count_nonzero(self.is_edge), np.float32) >= self.rate
+        weights = self.weights * torch.from_numpy(is_kept).to(self.weights.device, non_blocking=True)
+        thinned = WeightedRows(self.offsets, self.columns, weights)
+        scale = (thinned @ weights.new_ones(len(self.offsets) - 1, 1)).ravel().rsqrt()
+        return thinned._replace(weights=scale[self.rows] * scale[self.columns] * weights)
 
 
 class S2n(Learner):
@@ -80,12 +109,13 @@ class S2n(Learner):
         self.train_members = problem.members[problem.rows("train")]
         self.train_pool = SparseMatrix(edges_to_train.pooling(self.train_members))
         self.train_edges = without_self_loops(edges_to_train(self.train_members))
+        self.edge_dropout = EdgeDropout(self.train_edges, params.edge_dropout)
         val = problem.rows("val")
         self.validation = nn.ModuleList(self._joined(problem.members[val]) if len(val) else ())
 
     def train_epoch(self) -> tuple[Tensor, ...]:
         rng = host_generator()
-        embeddings = self._encode(self.train_pool, (self._thinned_graph(rng) for _ in self.layers))
+        embeddings = self._encode(self.train_pool, (self.edge_dropout(rng) for _ in self.layers))
         loss = self.loss(self.head(dropout(embeddings, self.params.dropout, True)), self.targets)
         loss.backward()
         nn.utils.clip_grad_norm_(self.parameters(), self.params.gradient_clip)
@@ -113,7 +143,7 @@ class S2n(Learner):
     def _encode_joined(self, pool: SparseMatrix, graph: SparseMatrix) -> Tensor:
         return self._encode(pool, [graph] * len(self.layers))[len(self.targets) :]
 
-    def _encode(self, pool: SparseMatrix, graphs: Iterable[SparseMatrix]) -> Tensor:
+    def _encode(self, pool: SparseMatrix, graphs: Iterable[Graph]) -> Tensor:
         values = first = self.entry(pool @ self.features)
         for layer, graph in zip(self.layers, graphs, strict=True):
             values = dropout(layer(values, first, graph), self.params.dropout, self.training)
@@ -121,11 +151,6 @@ class S2n(Learner):
 
     def _graph(self, edges: csr_array) -> SparseMatrix:
         return self.sparse(normalised(with_self_loops(edges)))
-
-    def _thinned_graph(self, rng: np.random.Generator) -> SparseMatrix:
-        edges = self.train_edges.copy()
-        edges.data *= rng.random(edges.nnz, np.float32) >= self.params.edge_dropout
-        return self._graph(edges)
 
 
 def build(problem: Problem, params: Params) -> S2n:

@@ -9,8 +9,9 @@ from isnn.graph.matrices import entry_rows, from_pairs, pooling_matrix
 from isnn.graph.paths import random_walks
 from isnn.graph.problem import Problem
 from isnn.methods.ssnp import Params
-from isnn.nn.encoder import Encoder, encode_and_pool
-from isnn.nn.learner import Learner, host_generator, shuffled_batches
+from isnn.nn.batches import Pool, pools_of, shuffled_batches
+from isnn.nn.encoder import Encoder
+from isnn.nn.learner import Learner, host_generator
 
 
 def outside_nodes(members: csr_array, visited: np.ndarray) -> csr_array:
@@ -35,10 +36,12 @@ class Ssnp(Learner):
         self.evaluation_walks = self._walk(np.arange(problem.members.shape[1]), rng)
         # They are saved with the model, and used from the host's copy.
         self.register_buffer("saved_walks", torch.tensor(self.evaluation_walks))
+        self._pool_of_split: dict[str, Pool] = {}
         self.register_load_state_dict_post_hook(Ssnp._take_saved_walks)
 
     def _take_saved_walks(self, _: object) -> None:
         self.evaluation_walks = self.saved_walks.numpy(force=True)
+        self._pool_of_split.clear()
 
     def epoch_views(self, rng: np.random.Generator) -> list[csr_array]:
         if not self.stored_views:
@@ -49,24 +52,40 @@ class Ssnp(Learner):
     def train_epoch(self) -> tuple[Tensor, ...]:
         rng = host_generator()
         outside = vstack(self.epoch_views(rng), format="csr")
-        losses = []
-        for batch in shuffled_batches(outside.shape[0], self.params.batch_size, rng):
-            rows = batch % len(self.targets)
-            embeddings = self._pool(self.train_members[rows], outside[batch])
-            losses.append(self.step(embeddings, self.targets[self.upload(rows)], rows))
+        views = shuffled_batches(outside.shape[0], self.params.batch_size, rng)
+        batches = [numbers % len(self.targets) for numbers in views]
+        pools = self._pools(self.train_members, outside, batches, views)
+        losses = [
+            self.step(self._embed(pool), targets, rows)
+            for pool, targets, rows in zip(pools, self.targets_of(batches), batches, strict=True)
+        ]
         loss = torch.stack(losses).mean()
         self.optimiser.cut_lr_on_plateau(loss, self.params.lr_cut)
         return (loss,)
 
     def embed(self, split: str) -> Tensor:
-        return self.embed_new(self.problem.members[self.problem.rows(split)])
+        if split not in self._pool_of_split:
+            self._pool_of_split[split] = self._evaluation_pool(self.problem.members[self.problem.rows(split)])
+        return self._embed(self._pool_of_split[split])
 
     def embed_new(self, members: csr_array) -> Tensor:
-        return self._pool(members, outside_nodes(members, self.evaluation_walks[members.indices]))
+        return self._embed(self._evaluation_pool(members))
 
-    def _pool(self, members: csr_array, outside: csr_array) -> Tensor:
-        pool = pooling_matrix(vstack([members, outside], format="csr"), self.params.pooling)
-        return torch.cat(encode_and_pool(self, self.encoder, pool, labels_members=False).chunk(2), dim=1)
+    def _evaluation_pool(self, members: csr_array) -> Pool:
+        outside = outside_nodes(members, self.evaluation_walks[members.indices])
+        all_rows = [np.arange(members.shape[0])]
+        return self._pools(members, outside, all_rows, all_rows)[0]
+
+    def _pools(
+        self, members: csr_array, outside: csr_array, batches: list[np.ndarray], views: list[np.ndarray]
+    ) -> list[Pool]:
+        """A batch's pool has its rows of `members`, and then its views, which are rows of `outside`."""
+        pooling = pooling_matrix(vstack([members, outside], format="csr"), self.params.pooling)
+        rows = [np.append(own, members.shape[0] + seen) for own, seen in zip(batches, views, strict=True)]
+        return pools_of(pooling, rows, self.targets.device)
+
+    def _embed(self, pool: Pool) -> Tensor:
+        return torch.cat(self.encoder.pooled(pool).chunk(2), dim=1)
 
     def _draw_view(self, rng: np.random.Generator) -> csr_array:
         return outside_nodes(self.train_members, self._walk(self.train_members.indices, rng))

@@ -1,11 +1,10 @@
 """SubGNN's network: three channels, each with an internal and a border half."""
 
-from collections.abc import Mapping
 from itertools import product
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch_geometric.nn import MLP
 from torch_geometric.utils import scatter
@@ -13,7 +12,9 @@ from torch_geometric.utils import scatter
 from isnn.graph.problem import Problem
 from isnn.methods.subgnn import Params
 from isnn.methods.subgnn.anchors import HALVES, NO_NODE, subgraph_similarities
-from isnn.nn.learner import Learner, host_generator, shuffled_batches
+from isnn.methods.subgnn.components import Batch, Components
+from isnn.nn.batches import shuffled_batches
+from isnn.nn.learner import Learner, host_generator
 
 # The LSTM's working memory for this many walks stays in the cache.
 _WALKS_AT_ONCE = 200
@@ -54,30 +55,6 @@ class WalkEncoder(nn.Module):
         return torch.cat(outputs, dim=1)
 
 
-class Batch:
-    """The precomputed arrays of some subgraphs' components."""
-
-    def __init__(self, arrays: Mapping[str, np.ndarray], rows: np.ndarray, nodes: int) -> None:
-        self.arrays, self.rows, self.nodes = arrays, rows, nodes
-        first, end = (np.searchsorted(arrays["component_owners"], rows, side) for side in ("left", "right"))
-        self.parts = np.concatenate([np.arange(*span) for span in zip(first, end, strict=True)])
-        self.owners = np.repeat(np.arange(len(rows)), end - first)
-
-    def similarity(self, channel: str, half: str) -> np.ndarray:
-        return self.arrays[f"{channel}_{half}_similarity"][self.parts].astype(np.float32)
-
-    def members(self) -> csr_array:
-        starts, nodes = self.arrays["component_starts"], self.arrays["component_nodes"]
-        return csr_array((np.ones(len(nodes), np.float32), nodes, starts), (len(starts) - 1, self.nodes))[self.parts]
-
-    def neighborhood_messages(self, half: str) -> csr_array:
-        """Return one row for each component and layer, that sums its anchors by similarity."""
-        anchors = self.arrays[f"neighborhood_{half}_anchors"][self.parts]
-        starts = np.arange(0, anchors.size + 1, anchors.shape[-1])
-        entries = (self.similarity("neighborhood", half).ravel(), anchors.ravel(), starts)
-        return csr_array(entries, (len(starts) - 1, self.nodes))
-
-
 class SubGnn(Learner):
     walks: Tensor
 
@@ -97,14 +74,18 @@ class SubGnn(Learner):
         if "structure" in params.channels:
             self.constant("walks", np.stack([problem.precomputed[f"structure_{half}_walks"] for half in HALVES]))
             self.walk_encoder = WalkEncoder(size, params.lstm_layers, params.lstm_dropout)
+        self.components = Components(problem.precomputed, len(problem.features), params)
+        self._batches_of_split: dict[str, list[Batch]] = {}
         widths = [outputs, params.width, params.second_width, problem.class_count]
         self.head = MLP(widths, dropout=params.dropout, norm=None)
 
     def train_epoch(self) -> tuple[Tensor, ...]:
-        train, losses = self.problem.rows("train"), []
-        for rows in shuffled_batches(len(train), self.params.batch_size, host_generator()):
-            embeddings = self._embed(self.problem.precomputed, train[rows], self._patches())
-            loss = self.loss(self.head(embeddings), self.targets[self.upload(rows)], rows)
+        train = self.problem.rows("train")
+        shuffled = shuffled_batches(len(train), self.params.batch_size, host_generator())
+        batches = self.components.batches([train[rows] for rows in shuffled], self.targets.device)
+        losses = []
+        for batch, targets, rows in zip(batches, self.targets_of(shuffled), shuffled, strict=True):
+            loss = self.loss(self.head(self._embed(batch, self._patches())), targets, rows)
             loss.backward()
             nn.utils.clip_grad_norm_(self.parameters(), self.params.gradient_clip)
             self.optimiser.step()
@@ -112,15 +93,22 @@ class SubGnn(Learner):
         return (torch.stack(losses).mean(),)
 
     def embed(self, split: str) -> Tensor:
-        return self._embed_all(self.problem.precomputed, self.problem.rows(split))
+        if split not in self._batches_of_split:
+            self._batches_of_split[split] = self._in_batches(self.components, self.problem.rows(split))
+        return self._embed_all(self._batches_of_split[split])
 
     def embed_new(self, members: csr_array) -> Tensor:
         arrays = subgraph_similarities(self.problem.adjacency, members, self.problem.precomputed, self.params)
-        return self._embed_all({**self.problem.precomputed, **arrays}, np.arange(members.shape[0]))
+        components = Components({**self.problem.precomputed, **arrays}, len(self.features), self.params)
+        return self._embed_all(self._in_batches(components.to(self.targets.device), np.arange(members.shape[0])))
 
-    def _embed_all(self, arrays: Mapping[str, np.ndarray], rows: np.ndarray) -> Tensor:
-        patches, size = self._patches(), self.params.batch_size
-        return torch.cat([self._embed(arrays, rows[at : at + size], patches) for at in range(0, len(rows), size)])
+    def _in_batches(self, components: Components, rows: np.ndarray) -> list[Batch]:
+        size = self.params.batch_size
+        return components.batches(np.split(rows, np.arange(size, len(rows), size)), self.targets.device)
+
+    def _embed_all(self, batches: list[Batch]) -> Tensor:
+        patches = self._patches()
+        return torch.cat([self._embed(batch, patches) for batch in batches])
 
     def _patches(self) -> Tensor | None:
         """Return a tensor of half × layer × patch × features."""
@@ -131,25 +119,24 @@ class SubGnn(Learner):
     def _lookup(self, nodes: Tensor) -> Tensor:
         return self.features.index_select(0, nodes.ravel()).unflatten(0, nodes.shape)
 
-    def _embed(self, arrays: Mapping[str, np.ndarray], rows: np.ndarray, patches: Tensor | None) -> Tensor:
-        batch = Batch(arrays, rows, len(self.features))
-        owners, outputs = self.upload(batch.owners), self._neighborhood(batch)
+    def _embed(self, batch: Batch, patches: Tensor | None) -> Tensor:
+        outputs = self._neighborhood(batch)
         if "position" in self.params.channels:
-            own = self._lookup(self.upload(arrays["position_internal_anchors"][rows]))
-            outputs += self._read_out(batch, "position", "internal", own, owners)
-            shared = self._lookup(self.upload(arrays["position_border_anchors"]))
+            own = self._lookup(batch.components.position_internal_anchors[batch.subgraphs])
+            outputs += self._read_out(batch, "position", "internal", own, batch.owners)
+            shared = self._lookup(batch.components.position_border_anchors)
             outputs += self._read_out(batch, "position", "border", shared)
         if patches is not None:
             for half, anchors in zip(HALVES, patches, strict=True):
                 outputs += self._read_out(batch, "structure", half, anchors)
-        return scatter(torch.cat(outputs, dim=1), owners, dim=0, dim_size=len(rows))
+        return scatter(torch.cat(outputs, dim=1), batch.owners, dim=0, dim_size=len(batch.subgraphs))
 
     def _neighborhood(self, batch: Batch) -> list[Tensor]:
         """Return each component's starting state, and then its state after each layer of this channel."""
         halves = HALVES if "neighborhood" in self.params.channels else ()
-        matrices = [batch.members(), *(batch.neighborhood_messages(half) for half in halves)]
-        summed = self.sparse(vstack(matrices, format="csr")) @ self.features
-        start, *messages = summed.split([matrix.shape[0] for matrix in matrices])
+        summed = batch.pool.rows @ self._lookup(batch.pool.nodes)
+        count = len(batch.parts)
+        start, *messages = summed.split([count] + [count * self.params.layers] * len(halves))
         outputs = [start]
         for half, received in zip(halves, messages, strict=True):
             state = start
@@ -163,7 +150,7 @@ class SubGnn(Learner):
     ) -> list[Tensor]:
         """Return one number for each anchor: ReLU(w · (similarity × anchor) + b), with no message ever formed."""
         outputs = []
-        similarities = self.upload(batch.similarity(channel, half)).unbind(1)
+        similarities = batch.similarity(channel, half).unbind(1)
         for layer, (of_layer, similarity) in enumerate(zip(anchors.unbind(-3), similarities, strict=True)):
             readout = self.readouts[f"{channel}_{half}{layer}"]
             assert isinstance(readout, nn.Linear)
