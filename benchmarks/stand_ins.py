@@ -44,13 +44,12 @@ def with_random_features(dataset: Dataset) -> Inputs:
     return Inputs(dataset, np.random.default_rng(0).standard_normal((len(dataset.node_ids), 64), np.float32))
 
 
-def write_many_subgraphs(folder: Path, count: int) -> Path:
-    """Write a task in the proportions of a tenth of Elliptic2's graph: short paths, of which 2% are suspicious.
+def write_many_subgraphs(folder: Path, nodes: int, edges: int, count: int) -> Path:
+    """Write a task like Elliptic2: short paths, of which 2% are suspicious.
 
     Four in five of those are closed into a cycle, and one in 200 of the others. So the best AUROC is about 0.9.
     """
     rng = np.random.default_rng(0)
-    nodes = count * 100 // 3
     sizes = rng.integers(3, 7, count)
     suspicious = rng.random(count) < 0.02
     members = rng.choice(nodes, sizes.sum(), replace=False)
@@ -62,9 +61,9 @@ def write_many_subgraphs(folder: Path, count: int) -> Path:
     joined = np.ones(len(members), bool)
     joined[ends - 1] = rng.random(count) < np.where(suspicious, 0.8, 0.005)
 
-    # Each node also has five edges of its own, whose other ends favour a few hubs.
-    other_ends = (nodes * rng.beta(0.5, 1, 5 * nodes)).astype(int).clip(max=nodes - 1)
-    sources = np.append(np.tile(np.arange(nodes), 5), members[joined])
+    # The other edges start at each node in turn, and their ends favour a few hubs.
+    other_ends = (nodes * rng.beta(0.5, 1, edges)).astype(int).clip(max=nodes - 1)
+    sources = np.append(np.arange(edges) % nodes, members[joined])
     targets = np.append(other_ends, following[joined])
 
     owners = np.repeat(np.arange(count), sizes)

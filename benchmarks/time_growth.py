@@ -1,4 +1,7 @@
-"""Measures the time and memory of `isnn fit` on a large, sparse graph with many small subgraphs."""
+"""Measures the time and memory of `isnn fit` on a large, sparse graph with many small subgraphs.
+
+The default sizes are those of the money-laundering benchmark Elliptic2.
+"""
 
 import argparse
 import tempfile
@@ -15,12 +18,15 @@ from isnn.runs.memory import PRETRAINING, READING, Sizes, peak_bytes
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--method", default="auto")
-    parser.add_argument("--subgraphs", type=int, nargs="+", default=[12_000, 120_000], help="one task for each")
+    parser.add_argument("--nodes", type=int, default=49_000_000)
+    parser.add_argument("--edges", type=int, default=196_000_000)
+    parser.add_argument("--subgraphs", type=int, default=122_000)
+    parser.add_argument("--data", type=Path, help="a dataset's folder, in place of a generated one")
     options = parser.parse_args(arguments)
-    for count in options.subgraphs:
-        with tempfile.TemporaryDirectory() as scratch:
-            data = write_many_subgraphs(Path(scratch, "data"), count)
-            print(describe_fit(data, options.method, Path(scratch, "run")), flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        sizes = (options.nodes, options.edges, options.subgraphs)
+        data = options.data or write_many_subgraphs(Path(scratch, "data"), *sizes)
+        print(describe_fit(data, options.method, Path(scratch, "run")))
 
 
 def describe_fit(data: Path, method: str, out: Path) -> str:

@@ -9,7 +9,7 @@ import time_isnn
 import time_methods
 import torch
 from baselines import PlainEpoch
-from helpers import ROOT, learner_of, toy, write_folder
+from helpers import ROOT, learner_of, toy
 
 from isnn.graph.hybrid import hybrid_features
 
@@ -45,12 +45,12 @@ def test_a_peak_of_memory_is_measured_beside_its_estimate(capsys):
 
 
 def test_growth_is_measured_on_the_generated_task(capsys):
-    time_growth.main(["--method=majority", "--subgraphs=600"])
+    time_growth.main(["--method=majority", "--nodes=20000", "--edges=80000", "--subgraphs=600"])
     assert re.match(r"20,000 nodes, .* 600 subgraphs: \d+ s, a peak of \d\.\d+ GB", capsys.readouterr().out)
 
 
 def test_commands_are_timed_in_two_checkouts(tmp_path, monkeypatch, capsys):
-    assert len(time_commands.commands(tmp_path, demo=True)) == 6
-    monkeypatch.setattr(time_commands, "commands", lambda data, demo: {"help": ["--help"]})
-    time_commands.main([str(write_folder(toy(), tmp_path / "data")), "--rounds=1", f"--against={ROOT}"])
-    assert re.search(r"this +other\nhelp +\d+\.\d +\d+\.\d\n", capsys.readouterr().out)
+    (tmp_path / "ppi_bp").mkdir()
+    monkeypatch.setattr(time_commands, "commands", lambda data: [time_commands.Command("help", ["--help"])])
+    time_commands.main([str(tmp_path), "--dataset=ppi_bp", "--rounds=1", f"--against={ROOT}"])
+    assert re.search(r"this +other\nhelp +[\d.]+ +[\d.]+ +[\d.]+× as fast\n", capsys.readouterr().out)

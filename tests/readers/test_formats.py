@@ -261,7 +261,7 @@ def npz(**changes):
         ("edges.mtx", BANNER + "2 2 1\n1 3 1\n", "not valid Matrix Market .*Line 3"),
         ("edges.mtx", BANNER + "2 2 1\n1 2 0,5\n", "line 3: ',' is not part of a number"),
         ("edges.mtx", BANNER + "2 2 1\n1 2 -1\n", "weight -1 .*weight.: .none"),
-        ("edges.mtx", BANNER + "9000000 9000000 1\n1 2 1\n", "9,000,000 nodes, and the limit"),
+        ("edges.mtx", BANNER + "90000000 90000000 1\n1 2 1\n", "90,000,000 nodes, and the limit"),
         ("edges.mtx", BANNER + "9 9 900000000\n1 2 1\n", "900,000,000 edges, and the limit"),
         ("edges.npz", lambda path: np.savez(path, np.eye(2)), "no sparse matrix"),
         ("edges.npz", npz(indices=[7]), "not valid"),

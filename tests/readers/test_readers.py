@@ -14,6 +14,7 @@ from reader_helpers import ADJACENCY, EDGES, FEATURES, SUBGRAPHS, assert_clean, 
 from isnn import InputError, load_dataset
 from isnn.data.folds import stratified_parts
 from isnn.readers import frames, limits
+from isnn.readers.ids import natural_order, numbered_in_order
 
 
 @pytest.mark.parametrize("block", [1, 500])
@@ -226,6 +227,21 @@ def test_warnings(tmp_path, caplog, files, message):
     assert message in caplog.text
 
 
+def test_input_within_the_limits_is_refused_if_this_machine_cannot_hold_it(monkeypatch):
+    monkeypatch.setenv("ISNN_MEMORY_MB", "4000")
+    limits.check("edges", 50_000_000, "edges.csv")
+    with pytest.raises(InputError, match=r"190,000,000 edges, which need about 8.\d GB .* this machine has 4.0 GB"):
+        limits.check("edges", 190_000_000, "edges.csv")
+
+
+def test_ids_are_numbered_as_sorting_by_their_natural_order_would():
+    names = ["10", "b", "9", "007", "", "é", "10", "A", "٣", "1e5", "-1", "b", "100"]
+    distinct, numbers = numbered_in_order(names)
+    assert distinct == sorted(set(names), key=natural_order)
+    assert distinct[:4] == ["9", "10", "007", "100"]
+    assert [distinct[number] for number in numbers] == names
+
+
 @pytest.mark.parametrize("what", list(limits.LIMITS))
 def test_input_past_a_limit_is_refused_with_the_memory_it_would_need(tmp_path, monkeypatch, what):
     monkeypatch.setitem(limits.LIMITS, what, (1, 10**9))
@@ -235,8 +251,8 @@ def test_input_past_a_limit_is_refused_with_the_memory_it_would_need(tmp_path, m
 
 def test_a_huge_file_is_refused_without_being_read(tmp_path):
     with (write(tmp_path, {}) / "edge_list.txt").open("ab") as file:
-        file.truncate(3 * 10**9)
-    with pytest.raises(InputError, match=r"holds at least 3,000,000,000 bytes"):
+        file.truncate(5 * 10**9)
+    with pytest.raises(InputError, match=r"holds at least 5,000,000,000 bytes"):
         load_dataset(tmp_path)
 
 

@@ -11,9 +11,10 @@ import pytest
 import torch
 from helpers import QUIET, ROOT, fit, python, run_of, toy
 
+from isnn.io import machine
 from isnn.io.cache import cached
 from isnn.io.files import read_arrays
-from isnn.runs import gpu_slots, memory, problems, provenance, stages
+from isnn.runs import gpu_slots, problems, provenance, stages
 from isnn.runs.run import Inputs
 from isnn.runs.trainee import Trainee
 
@@ -205,7 +206,7 @@ def test_a_memory_limit_is_seen_in_either_version_of_control_groups(tmp_path, li
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    assert list(memory.control_group_limits(tmp_path)) == [4000]
+    assert list(machine.control_group_limits(tmp_path)) == [4000]
 
 
 def test_on_windows_the_command_ends_with_one_sentence():

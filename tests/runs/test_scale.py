@@ -207,7 +207,7 @@ def test_a_clusters_request_follows_the_prepared_datas_classes(tmp_path, monkeyp
 
 
 def test_auto_finds_the_rare_class_among_many_small_subgraphs(tmp_path):
-    dataset = isnn.load_dataset(write_many_subgraphs(tmp_path / "data", 600))
+    dataset = isnn.load_dataset(write_many_subgraphs(tmp_path / "data", 20_000, 100_000, 600))
     record = fit(dataset, tmp_path / "run", "auto")
     assert (len(dataset.node_ids), dataset.classes) == (20_000, ("licit", "suspicious"))
     assert max(member["loss_explained"] for member in record["members"]) > 0.4

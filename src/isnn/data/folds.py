@@ -15,9 +15,9 @@ from isnn.data.groups import (
     classes_in_one_group,
     classes_of_near_copies,
     column_groups,
+    group_name,
     grouplike_column,
     parted_relatives,
-    plain_cell,
     related_groups,
     relatives_among,
 )
@@ -64,7 +64,7 @@ def with_groups(dataset: Dataset, subgraphs: Sequence[Subgraph], choice: str | N
 
     if choice == NO_GROUPS:
         groups = np.arange(len(rows))
-    elif choice != BY_OVERLAP and any(plain_cell(row.group) for row in rows):
+    elif choice != BY_OVERLAP and any(group_name(row.group) for row in rows):
         groups = column_groups(rows, members)
         grouping = grouping.replace(origin="column", column=choice or "group")
         _refuse_parted_groups(rows, groups, folds, spell)
@@ -153,7 +153,7 @@ def _for_all_rows(dataset: Dataset, labelled: np.ndarray, values: np.ndarray) ->
 
 def _given_folds(subgraphs: Sequence[Subgraph]) -> tuple[tuple[str, ...], np.ndarray]:
     """Return the names of the user's folds, and each subgraph's fold or -1. A test row needs none."""
-    cells = [plain_cell(subgraph.fold) for subgraph in subgraphs]
+    cells = [group_name(subgraph.fold) for subgraph in subgraphs]
     used = (cell for cell, subgraph in zip(cells, subgraphs, strict=True) if cell and subgraph.split != "test")
     names = tuple(sorted(set(used), key=natural_order))
     numbers = {name: number for number, name in enumerate(names)}

@@ -4,7 +4,6 @@ A group's number is the row of one of its subgraphs.
 """
 
 import logging
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,7 +13,7 @@ from isnn.data.relatives import NEAR_COPY, Links, find_relatives
 from isnn.graph.matrices import pooling_matrix
 from isnn.io.console import counted
 from isnn.readers.cells import MISSING
-from isnn.readers.ids import plain_number
+from isnn.readers.ids import plain_cell
 from isnn.readers.members import Subgraph
 from isnn.readers.text import some
 
@@ -26,16 +25,14 @@ _NEARLY_ALL = 0.8
 _FEWEST_FOR_OWN_CHANCE = 20
 
 
-def plain_cell(text: str | None) -> str | None:
+def group_name(cell: str | None) -> str | None:
     """Return a cell in one spelling, as a group that is parted by an odd space or digit would leak unnoticed."""
-    if text is None or text in MISSING:
-        return None
-    return plain_number(" ".join(unicodedata.normalize("NFKC", text).split()))
+    return None if cell is None or cell in MISSING else plain_cell(cell)
 
 
 def column_groups(subgraphs: Sequence[Subgraph], members: csr_array) -> np.ndarray:
     """Return the groups that the user gave, whatever their letter case. Of the subgraphs with none, relatives join."""
-    cells = [plain_cell(subgraph.group) for subgraph in subgraphs]
+    cells = [group_name(subgraph.group) for subgraph in subgraphs]
     groups = _numbered([cell and cell.casefold().rstrip(".") for cell in cells])
     if alone := [row for row, cell in enumerate(cells) if cell is None]:
         log.warning(
@@ -133,7 +130,7 @@ def grouplike_column(subgraphs: Sequence[Subgraph], labels: np.ndarray, groups: 
     by_chance = _agreement(np.zeros_like(kinds), kinds)
     found = None
     for name in dict.fromkeys(name for subgraph in subgraphs for name in subgraph.other_columns):
-        values = _numbered([plain_cell(subgraph.other_columns.get(name)) for subgraph in subgraphs])
+        values = _numbered([group_name(subgraph.other_columns.get(name)) for subgraph in subgraphs])
         repeated = np.bincount(values)[values] > 1
         if repeated.mean() < 0.5 or len(np.unique(values[repeated])) < 2 * labels.shape[1]:
             continue

@@ -12,7 +12,7 @@ from filelock import SoftFileLease, Timeout
 from isnn.doctor.finding import Finding, gigabytes
 from isnn.io import locks
 from isnn.io.console import counted
-from isnn.runs.memory import machine_bytes
+from isnn.io.machine import machine_bytes
 
 _ELSEWHERE = "Work in a folder on another filesystem, with: snakemake --directory FOLDER"
 _LEAST_FREE_BYTES = 10**9

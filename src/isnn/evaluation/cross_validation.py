@@ -20,10 +20,11 @@ from isnn.evaluation.parallel import Work, train_all
 from isnn.io.console import counted
 from isnn.io.files import digest, link_or_copy, read_arrays, read_if_intact, read_json, write_arrays, write_json
 from isnn.io.locks import locked
+from isnn.io.machine import machine_bytes
 from isnn.runs.fitting import FitOptions, identity_of
 from isnn.runs.held_out import HeldOut, predictions_of, thresholds_for, write_held_out, write_thresholds
 from isnn.runs.identity import FeatureSettings, Folds, RunIdentity
-from isnn.runs.memory import READING, Sizes, machine_bytes, peak_bytes, refuse_if_too_large
+from isnn.runs.memory import READING, Sizes, peak_bytes, refuse_if_too_large
 from isnn.runs.record import Record
 from isnn.runs.run import Inputs, Resources, Run, RunFiles
 from isnn.runs.scoring import score

@@ -25,17 +25,33 @@ class MemberEdges(NamedTuple):
 
     def induced(self, entries: int) -> csr_array:
         inside = self.other >= 0
-        places = (self.entry[inside], self.other[inside].astype(np.int32))
+        places = (self.entry[inside], self.other[inside])
         return csr_array((self.weight[inside], places), shape=(entries, entries))
 
 
 def member_edges(adjacency: csr_array, sets: csr_array) -> MemberEdges:
     """The cost follows the members' degrees, and not the size of the graph."""
-    around, offsets = adjacency[sets.indices], entry_rows(sets).astype(np.int64) * sets.shape[1]
-    entry, keys = entry_rows(around), offsets + sets.indices
-    order, wanted = np.argsort(keys, kind="stable"), offsets[entry] + around.indices
-    found = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
-    return MemberEdges(entry, around.indices, around.data, np.where(keys[found] == wanted, found, -1))
+    around = adjacency[sets.indices]
+    offsets = entry_rows(sets).astype(np.int64) * sets.shape[1]
+    wanted = np.repeat(offsets, row_counts(around))
+    wanted += around.indices
+    return MemberEdges(entry_rows(around), around.indices, around.data, _places(wanted, offsets + sets.indices))
+
+
+def _places(wanted: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Return the place of each wanted number among the keys, or -1.
+
+    Most are no key. A table of the keys' last bits shows that far sooner than a search does.
+    """
+    last_bits = (16 << len(keys).bit_length()) - 1
+    may_be_key = np.zeros(last_bits + 1, bool)
+    may_be_key[keys & last_bits] = True
+    doubtful = np.flatnonzero(may_be_key[wanted & last_bits])
+    order = np.argsort(keys, kind="stable")
+    found = order[np.searchsorted(keys[order], wanted[doubtful]).clip(max=len(keys) - 1)]
+    places = np.full(len(wanted), -1, np.int32)
+    places[doubtful] = np.where(keys[found] == wanted[doubtful], found, -1)
+    return places
 
 
 def member_degrees(adjacency: csr_array, sets: csr_array) -> np.ndarray:

@@ -18,12 +18,12 @@ from isnn.errors import InputError
 Item = TypeVar("Item")
 
 
-def _split_commas(value: Any) -> Any:
+def split_commas(value: Any) -> Any:
     return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
 
 
 # On a command line, `a,b` is easier to type than `[a, b]`.
-CommaList = Annotated[list[Item], BeforeValidator(_split_commas), Field(min_length=1)]
+CommaList = Annotated[list[Item], BeforeValidator(split_commas), Field(min_length=1)]
 Epochs = Annotated[int, Field(gt=0, le=1_000_000)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 OpenFraction = Annotated[float, Field(gt=0, lt=1)]

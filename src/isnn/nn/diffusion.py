@@ -38,7 +38,7 @@ def diffuse_together(
     for step in range(max(map(len, weights.values()), default=0)):
         running = [place for place in weights if step < len(weights[place])]
         for place, spread in zip(running, each_times([current[place] for place in running]), strict=True):
-            target = torch.add(sources[place], spread, alpha=alphas[place])
+            target = torch.add(sources[place], spread, alpha=alphas[place], out=spread)
             before[place], current[place] = current[place], before[place].lerp_(target, weights[place][step])
     return [current.get(place, one) for place, one in enumerate(inputs)]
 

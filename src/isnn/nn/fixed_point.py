@@ -44,7 +44,7 @@ def solve(times: Map, f: Map, guess: Tensor, tolerance: float, max_steps: int) -
 
 
 class Equilibrium(nn.Module):
-    """Z = f(Z) on a symmetric graph. A solve starts from its last epoch's last product, so its first step needs none."""
+    """Z = f(Z) on a symmetric graph. A solve starts from the last epoch's last product, which spares it one."""
 
     inputs: Tensor
     state: Tensor

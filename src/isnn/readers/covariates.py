@@ -1,7 +1,6 @@
 """Reads covariates: columns of the subgraphs' table that hold numbers or categories, with gaps allowed."""
 
 import logging
-import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from isnn.io.console import counted
 from isnn.io.settings import Value, suggestion
 from isnn.readers import limits
 from isnn.readers.cells import MISSING
-from isnn.readers.ids import natural_order, plain_number
+from isnn.readers.ids import natural_order, plain_cell
 from isnn.readers.members import Subgraph
 from isnn.readers.text import Numbers, header_word, is_number, shown, some
 
@@ -112,8 +111,8 @@ def _cells(subgraphs: Sequence[Subgraph], header: str) -> list[str | None]:
                 "value for a whole subgraph, and isnn takes no values of single members. A value that belongs to a "
                 "node, whatever its subgraph, can be one of the node's features."
             )
-        plain = " ".join(unicodedata.normalize("NFKC", cell).casefold().replace("\N{MINUS SIGN}", "-").split())
-        cells.append(None if plain in _GAPS else plain_number(plain))
+        plain = plain_cell(cell.casefold().replace("\N{MINUS SIGN}", "-"))
+        cells.append(None if plain in _GAPS else plain)
     return cells
 
 

@@ -10,7 +10,7 @@ from scipy.sparse import coo_array, csr_array
 
 from isnn.errors import InputError
 from isnn.readers import limits
-from isnn.readers.ids import look_alike, natural_order, plain_number, respellings
+from isnn.readers.ids import look_alike, natural_order, numbered_in_order, plain_number, respellings
 from isnn.readers.input_file import InputFile
 from isnn.readers.text import shown, some
 
@@ -97,14 +97,13 @@ def with_sorted_ids(file: InputFile, edges: Edges) -> Edges:
     if not edges.ends.size:
         raise InputError(f"{file.path} has no edges.")
     names = edges.names
-    if plain := respellings(set(names)):
+    if plain := respellings(names):
         example = min(plain, key=natural_order)
         file.warn(f"{file.path} spells ids in two ways. {shown(example)} is read as {plain[example]}.")
         names = [plain.get(name, name) for name in names]
-    node_ids = sorted(set(names), key=natural_order)
+    node_ids, numbers = numbered_in_order(names)
     _warn_of_odd_ids(file, node_ids)
-    numbers = {name: number for number, name in enumerate(node_ids)}
-    ends = np.array([numbers[name] for name in names], np.int32)[edges.ends]
+    ends = numbers[edges.ends]
     return replace(edges, names=node_ids, ends=ends, weights=None if file.declines("weight") else edges.weights)
 
 

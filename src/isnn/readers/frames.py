@@ -13,10 +13,9 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from isnn.errors import InputError
 from isnn.readers import limits, parquet, workbook
+from isnn.readers.columns import Block
 from isnn.readers.input_file import InputFile
 from isnn.readers.text import shown
 
@@ -33,13 +32,6 @@ _ROW_LIMITS = {"edges": "edges", "subgraphs": "memberships", "features": "nodes"
 class Row(NamedTuple):
     line: int
     cells: list[str]
-
-
-class Block(NamedTuple):
-    """Many rows. Each column is given as its values, and as each row's place among those values."""
-
-    lines: np.ndarray
-    columns: dict[int, tuple[list[str], np.ndarray]]
 
 
 AsBlock = Callable[[int, Sequence[Any]], Block | None]

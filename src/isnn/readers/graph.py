@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -50,6 +50,37 @@ class Graph:
         return replace(self, node_ids=(*self.node_ids, *node_ids), adjacency=adjacency, arrows=arrows)
 
 
+class _Listing(NamedTuple):
+    """Counts how a graph's distinct edges are listed."""
+
+    loops: int
+    pairs: int
+    """The pairs of two nodes that are joined."""
+    both_ways: int
+    """Those of them that are listed in both directions."""
+
+    @classmethod
+    def of(cls, one_way: csr_array, either_way: csr_array) -> Self:
+        loops = int(np.count_nonzero(one_way.diagonal()))
+        pairs = (either_way.nnz - loops) // 2
+        return cls(loops, pairs, one_way.nnz - loops - pairs)
+
+    @property
+    def share_both_ways(self) -> float:
+        return self.both_ways / max(self.pairs, 1)
+
+    @property
+    def has_both_ways(self) -> bool:
+        return self._is_real_share(self.both_ways)
+
+    @property
+    def has_one_way(self) -> bool:
+        return self._is_real_share(self.pairs - self.both_ways)
+
+    def _is_real_share(self, count: int) -> bool:
+        return count >= max(_REAL_SHARE * self.pairs, _FEWEST_EDGES)
+
+
 def symmetric_adjacency(ends: np.ndarray, size: int) -> csr_array:
     """Return the unweighted, undirected graph of 2 × edges node numbers."""
     return _either_way(from_pairs(ends[0], ends[1], (size, size)))
@@ -62,26 +93,23 @@ def graph_of(edges: Edges, options: ReadOptions, file: InputFile | None = None) 
     size = len(edges.names)
     one_way = from_pairs(edges.ends[0], edges.ends[1], (size, size))
     adjacency = _either_way(one_way)
-    loops = int(np.count_nonzero(one_way.diagonal()))
-    pairs = (adjacency.nnz - loops) // 2
-    both_ways = one_way.nnz - loops - pairs
+    listing = _Listing.of(one_way, adjacency)
 
-    has_both_ways = _is_real_share(both_ways, pairs)
-    has_one_way = _is_real_share(pairs - both_ways, pairs)
     stated = edges.directed if options.directed is None else options.directed
-    directed = has_both_ways and has_one_way if stated is None else stated
-    is_assumed_undirected = stated is None and not has_both_ways and both_ways < pairs
+    directed = listing.has_both_ways and listing.has_one_way if stated is None else stated
+    is_assumed_undirected = stated is None and not listing.has_both_ways and listing.both_ways < listing.pairs
     if file:
-        _note_direction(file, directed, stated is not None, both_ways / max(pairs, 1), is_assumed_undirected)
+        _note_direction(file, directed, stated is not None, listing.share_both_ways, is_assumed_undirected)
 
-    repeats = edges.ends.shape[1] - one_way.nnz
     if edges.is_mirrored and not directed:
         edges = edges.rows(edges.ends[0] <= edges.ends[1])
-        repeats = edges.ends.shape[1] - pairs - loops
-    elif not directed and (has_one_way or is_assumed_undirected):
-        # In a table that lists all of its edges both ways, the second way is no repeat.
-        repeats += both_ways
+    # Where all edges of a table stand both ways, or have a direction, the second way is no repeat.
+    counts_each_pair_once = not directed and (edges.is_mirrored or listing.has_one_way or is_assumed_undirected)
+    distinct = listing.pairs + listing.loops if counts_each_pair_once else one_way.nnz
+    repeats = edges.ends.shape[1] - distinct
+
     if edges.weights is not None or options.repeats == "sum":
+        del one_way, adjacency
         one_way = _weighted(edges, directed, options, file)
         adjacency = one_way + without_self_loops(one_way).T if options.repeats == "sum" else _either_way(one_way)
         if not np.isfinite(adjacency.data).all():
@@ -100,10 +128,6 @@ def graph_of(edges: Edges, options: ReadOptions, file: InputFile | None = None) 
 
 def _either_way(one_way: csr_array) -> csr_array:
     return one_way.maximum(one_way.T).tocsr()
-
-
-def _is_real_share(count: int, pairs: int) -> bool:
-    return count >= max(_REAL_SHARE * pairs, _FEWEST_EDGES)
 
 
 def _without_zeros(edges: Edges, source: str, file: InputFile | None) -> Edges:

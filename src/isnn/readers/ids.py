@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
+
+import numpy as np
 
 # How pandas, R, NumPy and spreadsheets write a whole number that they hold as a float. `007` and `1e5` are not so.
 _FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0+|-?[0-9](\.[0-9]+)?[eE]\+[0-9][0-9]")
@@ -14,6 +16,26 @@ def natural_order(name: str) -> tuple[bool, int, str]:
     """Order whole numbers by their size, and then other text. Ids are sorted so that a file's order does not matter."""
     number = name.isascii() and name.isdigit()
     return not number, len(name) if number else 0, name
+
+
+def numbered_in_order(names: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """Return the distinct names in `natural_order`, and each name's place among them.
+
+    This takes a fraction of the time and memory of sorting with that key, which counts for millions of names.
+    """
+    order = np.array(sorted(range(len(names)), key=names.__getitem__), np.int32)
+    digits = (len(name) if name.isascii() and name.isdigit() else np.inf for name in names)
+    order = order[np.fromiter(digits, np.float32, len(names))[order].argsort(kind="stable")]
+    ordered = np.array(names, object)[order]
+    is_new = np.append(True, ordered[1:] != ordered[:-1])
+    numbers = np.empty(len(names), np.int32)
+    numbers[order] = is_new.cumsum() - 1
+    return ordered[is_new].tolist(), numbers
+
+
+def plain_cell(text: str) -> str:
+    """Return a value that a user typed in one spelling, whatever its spaces, its Unicode form or its number's form."""
+    return plain_number(" ".join(unicodedata.normalize("NFKC", text).split()))
 
 
 def plain_number(name: str) -> str:
@@ -34,7 +56,7 @@ def _unusual_spellings(names: Iterable[str]) -> dict[str, str]:
 
 
 def respellings(names: Collection[str]) -> dict[str, str]:
-    """Return the plain spelling of each unusual one among distinct names, if some name is there in two spellings."""
+    """Return the plain spelling of each unusual name, if some name is there in two spellings."""
     unusual = _unusual_spellings(names)
     plain_names = set(unusual.values())
     twice = len(plain_names) < len(unusual) or (plain_names and not plain_names.isdisjoint(names))

@@ -4,27 +4,36 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from isnn.errors import InputError
+from isnn.io.machine import machine_bytes
 
-FILE_BYTES = 2_000_000_000
+FILE_BYTES = 4_000_000_000
 LINE_BYTES = 50_000_000
-# Each limit, and the bytes that ISNN's measured peak grows by for each one more. That of a class is ISNN+'s, on a graph
-# of 20,000 nodes. Once all sizes are known, runs/memory.py has an estimate for each method.
+# Each limit, and the least that a run's peak grows by for each one more, in bytes.
+# Once all sizes are known, runs/memory.py has an estimate for each method.
 LIMITS = {
-    "nodes": (5_000_000, 6_500),
-    "edges": (100_000_000, 75),
-    "subgraphs": (1_000_000, 8_400),
+    "nodes": (50_000_000, 150),
+    "edges": (200_000_000, 45),
+    "subgraphs": (1_000_000, 1_000),
     "memberships": (50_000_000, 100),
-    "classes": (2_000, 4_400_000),
-    "feature values": (1_000_000_000, 20),
+    "classes": (2_000, 500_000),
+    "feature values": (1_000_000_000, 8),
 }
+# Readers check their counts as they go, and any machine has this much.
+_BYTES_OF_ANY_MACHINE = 1_000_000_000
 
 
 def check(what: str, count: int, where: object) -> None:
     limit, bytes_each = LIMITS[what]
+    need = count * bytes_each
     if count > limit:
         raise InputError(
             f"{where} has at least {count:,} {what}, and the limit is {limit:,}. "
-            f"It would need about {count * bytes_each / 1e9:,.1f} GB of memory."
+            f"It would need about {need / 1e9:,.1f} GB of memory."
+        )
+    if need > _BYTES_OF_ANY_MACHINE and need > (have := machine_bytes()):
+        raise InputError(
+            f"{where} has at least {count:,} {what}, which need about {need / 1e9:,.1f} GB of memory, and this machine "
+            f"has {have / 1e9:,.1f} GB. To try anyway, set ISNN_MEMORY_MB to more."
         )
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator
 
-from isnn.io.settings import Settings, suggestion
+from isnn.io.settings import Settings, split_commas, suggestion
 
 EDGE_ROLES = ("source", "target", "weight")
 ROLES = (*EDGE_ROLES, "subgraph", "node", "nodes", "label", "split", "fold", "group")
@@ -69,9 +69,8 @@ def _as_columns(value: Any) -> dict[str, list[str]]:
 
 
 def _as_names(value: Any) -> list[Any]:
-    """Take names as a list, or as one text with commas between them."""
-    names = value.split(",") if isinstance(value, str) else _as_list(value)
-    return list(dict.fromkeys(name for name in (str(name).strip() for name in names) if name))
+    names = (str(name).strip() for name in _as_list(split_commas(value)))
+    return list(dict.fromkeys(filter(None, names)))
 
 
 Name = Annotated[str, BeforeValidator(as_text)]

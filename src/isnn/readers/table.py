@@ -11,7 +11,8 @@ import numpy as np
 from isnn.errors import InputError
 from isnn.io.console import counted
 from isnn.readers import frames
-from isnn.readers.frames import COMMENT_MARKS, Block, Row
+from isnn.readers.columns import Block, has_any
+from isnn.readers.frames import COMMENT_MARKS, Row
 from isnn.readers.input_file import InputFile
 from isnn.readers.text import header_word, shown, some
 
@@ -177,7 +178,7 @@ class Table:
             if isinstance(frame, Block):
                 yield frame
             elif frame:
-                columns = {place: ([row.cells[place] for row in frame], np.arange(len(frame))) for place in places}
+                columns = {place: [row.cells[place] for row in frame] for place in places}
                 yield Block(np.array([row.line for row in frame], np.int32), columns)
 
     def _frames(self, as_block: frames.AsBlock | None) -> Iterator[list[Row] | Block]:
@@ -230,30 +231,31 @@ class Table:
         if self.last_column_takes_rest and len(columns) > self.width:
             rest = compute.binary_join_element_wise(*columns[self.width - 1 :], self.separator)
             columns = [*columns[: self.width - 1], rest]
-        if 0 not in places:
-            first_cells = compute.utf8_ltrim_whitespace(columns[0])
-            if any(compute.starts_with(first_cells, mark).true_count for mark in COMMENT_MARKS):
-                return None
-        coded = {}
-        for place in {*places, *range(self.width, len(columns))}:
-            encoded = columns[place].dictionary_encode()
-            values = list(map(str.strip, encoded.dictionary.to_pylist()))
-            if self._has_odd_cells(place, values):
-                return None
-            coded[place] = (values, np.from_dlpack(encoded.indices))
-        may_have_blank_rows = not any(all(values) for values, _ in coded.values())
+        trimmed = {
+            place: compute.utf8_trim_whitespace(columns[place])
+            for place in {0, *places, *range(self.width, len(columns))}
+        }
+        if any(self._has_odd_cells(place, column, place in places) for place, column in trimmed.items()):
+            return None
+        may_have_blank_rows = all(has_any(trimmed[place], [""]) for place in places)
         if may_have_blank_rows:
             return None
-        return Block(np.arange(first_line, first_line + len(columns[0]), dtype=np.int32), coded)
+        lines = np.arange(first_line, first_line + len(columns[0]), dtype=np.int32)
+        return Block(lines, {place: trimmed[place] for place in places})
 
-    def _has_odd_cells(self, place: int, values: list[str]) -> bool:
-        """Say whether a column's value may lie outside the table, or be part of a header or a comment."""
+    def _has_odd_cells(self, place: int, column: Any, is_wanted: bool) -> bool:
+        """Say whether a column's cell may lie outside the table, or be part of a header or a comment."""
+        from pyarrow import compute
+
         if place >= self.width:
-            return any(values)
-        if "#" in values or (self.names and self.names[place] and self.names[place] in values):
+            return bool(compute.max(compute.binary_length(column)).as_py())
+        header_name = self.names[place] if self.names else ""
+        if has_any(column, ["#", header_name or "#"]):
             return True
-        marked = re.findall(r"\n([#%].*)", "\n".join(["", *values])) if place == 0 else []
-        return any(not self.starts_with_ids or self._is_comment([cell] * self.width) for cell in marked)
+        marks = COMMENT_MARKS if place == 0 else ()
+        marked = [cell for mark in marks for cell in column.filter(compute.starts_with(column, mark)).to_pylist()]
+        may_be_ids = is_wanted and self.starts_with_ids
+        return any(not may_be_ids or self._is_comment([cell] * self.width) for cell in marked)
 
     def asked_places(self, roles: Collection[str]) -> dict[str, int]:
         """Return the columns that the user gave roles to, by their names or their places."""

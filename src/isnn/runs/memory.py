@@ -1,17 +1,16 @@
 """Estimates a run's peak memory on the CPU, and refuses a run that this machine can't hold before it starts."""
 
 import math
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import yaml
 
 from isnn.data.dataset import Dataset
 from isnn.errors import InputError
+from isnn.io.machine import machine_bytes
 from isnn.runs.gpu_slots import machine_has_gpu
 from isnn.runs.run import Run
 
@@ -69,34 +68,6 @@ def peak_bytes(work: str, sizes: Sizes, width: int = _USUAL_WIDTH) -> int:
     }
     each = table["(usual)"] | table.get(work, table[UNKNOWN_METHOD])
     return math.ceil(sum(cost * counts[name] for name, cost in each.items()))
-
-
-def machine_bytes() -> int:
-    """Return the memory of this machine, or less where a container or a cluster's job sets a limit."""
-    if given := os.environ.get("ISNN_MEMORY_MB"):
-        if not given.strip().isdecimal():
-            raise InputError(f"ISNN_MEMORY_MB must be a whole number of megabytes, not {given!r}.")
-        return int(given) * 10**6
-    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return min([physical, *control_group_limits(Path("/"))])
-
-
-def control_group_limits(root: Path) -> Iterator[int]:
-    """Yield the memory limit of each control group around this process, in bytes. /proc and /sys are under `root`."""
-    listing = root / "proc/self/cgroup"
-    for line in listing.read_text().splitlines() if listing.exists() else ():
-        _, controllers, group = line.split(":", 2)
-        if controllers == "":  # Version 2 has one hierarchy for all controllers.
-            name = "memory.max"
-        elif "memory" in controllers.split(","):  # Version 1 has one for each.
-            name = "memory.limit_in_bytes"
-        else:
-            continue
-        own = Path(group.lstrip("/"))
-        for folder in (own, *own.parents):
-            path = root / "sys/fs/cgroup" / controllers / folder / name
-            if path.is_file() and (limit := path.read_text().strip()).isdecimal():
-                yield int(limit)
 
 
 def refuse_if_too_large(run: Run, dataset: Dataset, features_are_made: bool = False) -> None:

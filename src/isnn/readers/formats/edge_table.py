@@ -1,8 +1,6 @@
 """Reads a table with an edge in each row."""
 
 import re
-from collections import defaultdict
-from itertools import count
 
 import numpy as np
 
@@ -10,14 +8,15 @@ from isnn.errors import InputError
 from isnn.io.console import counted
 from isnn.readers import limits
 from isnn.readers.cells import MISSING
+from isnn.readers.columns import Block, Column, as_list, encode, release_freed_memory
 from isnn.readers.edges import WEIGHT_NAMES, Edges, Members, are_invalid, best_naming, weight_advice
 from isnn.readers.formats import edge_checks
 from isnn.readers.formats.edge_names import DATABASE_PAIRS, are_placeholders, named_pairs
-from isnn.readers.frames import Block
 from isnn.readers.input_file import InputFile
 from isnn.readers.table import Table, is_place, read_table
 from isnn.readers.text import Numbers, header_word, is_number, shown, some
 
+_FEWEST_ROWS_AT_ONCE = 500_000
 _DATABASE_BLANKS = {"-", "NULL", "\\N", "None", "n/a"}
 _NETWORKX_WEIGHT = re.compile(r"""^\{(?:.*['"]weight['"]:\s*(?:np\.\w+\()?'?([^,})']*))?.*""")
 
@@ -116,24 +115,58 @@ def _pair_with_members(table: Table, pairs: list[tuple[int, int]], members: Memb
     namings: dict[tuple[int, int], set[str]] = {pair: set() for pair in pairs}
     for block in table.blocks([place for pair in pairs for place in pair]):
         for (source, target), names in namings.items():
-            names.update(block.columns[source][0], block.columns[target][0])
+            names.update(block.coded(source)[0], block.coded(target)[0])
     return best_naming(namings, members())[0]
+
+
+class _Ends:
+    """Numbers the ids at the ends of edges. They are hashed many blocks at a time, after the ids that are known."""
+
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        self.names: Column = []
+        self.numbered: list[np.ndarray] = []
+        self.sources: list[Column] = []
+        self.targets: list[Column] = []
+        self.waiting_rows = 0
+
+    def add(self, sources: Column, targets: Column) -> None:
+        self.sources.append(sources)
+        self.targets.append(targets)
+        self.waiting_rows += len(sources)
+        if self.waiting_rows > max(len(self.names), _FEWEST_ROWS_AT_ONCE):
+            self._number()
+
+    def finish(self) -> tuple[list[str], np.ndarray]:
+        """Return the ids, and 2 × edges places among them."""
+        self._number()
+        release_freed_memory()
+        self.names = as_list(self.names)
+        release_freed_memory()
+        return self.names, np.concatenate(self.numbered, axis=1)
+
+    def _number(self) -> None:
+        known = len(self.names)
+        self.names, codes = encode([self.names, *self.sources, *self.targets])
+        limits.check("nodes", len(self.names), self.file.path)
+        self.numbered.append(codes[known:].reshape(2, -1).copy())
+        self.sources.clear()
+        self.targets.clear()
+        self.waiting_rows = 0
 
 
 def _read_edges(table: Table, places: dict[str, int]) -> Edges:
     file = table.file
-    numbers: dict[str, int] = defaultdict(count().__next__)
     reader = Numbers("weight", weight_advice(file))
-    ends, lines, weights = [], [], []
+    ends = _Ends(file)
+    lines, weights = [], []
     for block in table.blocks(places.values()):
-        columns = (block.columns[places[role]] for role in ("source", "target"))
-        ends.append([np.fromiter(map(numbers.__getitem__, ids), np.int32, len(ids))[rows] for ids, rows in columns])
-        limits.check("nodes", len(numbers), file.path)
+        ends.add(block.columns[places["source"]], block.columns[places["target"]])
         lines.append(block.lines)
         if "weight" in places:
             weights.append(_weights(table, block, places["weight"], reader))
     reader.finish()
-    edges = Edges(list(numbers), np.concatenate(ends, axis=1), lines=np.concatenate(lines))
+    edges = Edges(*ends.finish(), lines=np.concatenate(lines))
     limits.check("edges", edges.ends.shape[1], file.path)
     given = np.concatenate([np.zeros(0, np.float32), *weights])
     is_absent = np.isnan(given)
@@ -149,7 +182,7 @@ def _read_edges(table: Table, places: dict[str, int]) -> Edges:
 
 def _weights(table: Table, block: Block, place: int, reader: Numbers) -> np.ndarray:
     """Return a block's weights, with NaN for an edge that has none."""
-    cells, rows = block.columns[place]
+    cells, rows = block.coded(place)
     if table.last_column_takes_rest:
         cells = [_NETWORKX_WEIGHT.sub(r"\1", cell) for cell in cells]
 

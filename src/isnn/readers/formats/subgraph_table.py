@@ -150,18 +150,19 @@ def _survey(table: Table, places: dict[str, int]) -> dict[str, int]:
     names: set[str] = set()
     label_lines: dict[str, int] = {}
     memberships = rows = last_line = 0
-    for lines, columns in table.blocks(places.values()):
+    for block in table.blocks(places.values()):
+        lines = block.lines
         rows += len(lines)
         last_line = lines[-1]
         if "subgraph" in places:
-            names.update(columns[places["subgraph"]][0])
+            names.update(block.coded(places["subgraph"])[0])
         if "nodes" in places:
-            cells, codes = columns[places["nodes"]]
+            cells, codes = block.coded(places["nodes"])
             sizes = np.array([1 + max(map(cell.count, " ,;|/-")) for cell in cells])
             memberships += int(sizes[codes].sum())
             limits.check("memberships", memberships, file.path)
         if "label" in places:
-            cells, codes = columns[places["label"]]
+            cells, codes = block.coded(places["label"])
             for code, row in zip(*np.unique(codes, return_index=True), strict=True):
                 label_lines.setdefault(cells[code], int(lines[row]))
         limits.check("subgraphs", rows if "nodes" in places and not names else len(names), file.path)

@@ -1,0 +1,35 @@
+"""How much memory a process may use here."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from isnn.errors import InputError
+
+
+def machine_bytes() -> int:
+    """Return the memory of this machine, or less where a container or a cluster's job sets a limit."""
+    if given := os.environ.get("ISNN_MEMORY_MB"):
+        if not given.strip().isdecimal():
+            raise InputError(f"ISNN_MEMORY_MB must be a whole number of megabytes, not {given!r}.")
+        return int(given) * 10**6
+    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min([physical, *control_group_limits(Path("/"))])
+
+
+def control_group_limits(root: Path) -> Iterator[int]:
+    """Yield the memory limit of each control group around this process, in bytes. /proc and /sys are under `root`."""
+    listing = root / "proc/self/cgroup"
+    for line in listing.read_text().splitlines() if listing.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if controllers == "":  # Version 2 has one hierarchy for all controllers.
+            name = "memory.max"
+        elif "memory" in controllers.split(","):  # Version 1 has one for each.
+            name = "memory.limit_in_bytes"
+        else:
+            continue
+        own = Path(group.lstrip("/"))
+        for folder in (own, *own.parents):
+            path = root / "sys/fs/cgroup" / controllers / folder / name
+            if path.is_file() and (limit := path.read_text().strip()).isdecimal():
+                yield int(limit)
