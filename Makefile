@@ -32,7 +32,7 @@ notebook: $(NOTEBOOK_READY)
 	$(BIN)/jupyter-lab --allow-root --LabApp.default_url=/lab/tree/records.ipynb "$(REPORT)"
 
 test: $(READY)
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --durations 40
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --durations 40
 
 # Checks every CUDA path against the CPU, and times them. DEVICE=cpu rehearses that without a GPU.
 test-gpu: $(READY)

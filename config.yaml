@@ -141,6 +141,12 @@ method_settings:
     grid: &membership_grid
       c: [0.003, 0.006, 0.01, 0.02, 0.03, 0.06, 0.1, 0.2, 0.3, 0.6, 1, 2, 3, 10, 30]
       pooling: [sum, size, mean]
+  logistic:
+    grid:
+      c: [0.01, 0.03, 0.1, 0.2, 0.3, 0.6, 1, 2, 3, 6, 10, 30, 100, 300, 1000]
+      weighting: [tf_idf, size, sum]
+  forest:
+    grid: {breadth: [0.3, 0.4, 0.5, 0.6, 0.7], leaf_size: [1, 2, 3, 4, 6, 8, 12, 16, 24]}
 
 # Each is a target by its name. Jobs start in this order, so Table 2 is finished first.
 experiment_settings:

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from isnn.classifier import Neighbour, SubgraphClassifier, load_model
     from isnn.data.dataset import Dataset
-    from isnn.data.folder import load_dataset
     from isnn.data.in_memory import make_dataset
+    from isnn.data.loading import load_dataset
     from isnn.embedder import SubgraphEmbedder
     from isnn.errors import InputError, RunError
     from isnn.graph.problem import Problem
     from isnn.nn.learner import Learner, PooledLearner
     from isnn.nn.params import MethodParams
+    from isnn.nn.plain_isnn import HybridGraph, ImplicitOperator, bilevel_penalty
     from isnn.nn.sparse import SparseMatrix
 
 if sys.platform == "win32":
@@ -25,6 +26,8 @@ if sys.platform == "win32":
 
 __all__ = [
     "Dataset",
+    "HybridGraph",
+    "ImplicitOperator",
     "InputError",
     "Learner",
     "MethodParams",
@@ -35,6 +38,7 @@ __all__ = [
     "SparseMatrix",
     "SubgraphClassifier",
     "SubgraphEmbedder",
+    "bilevel_penalty",
     "load_dataset",
     "load_model",
     "make_dataset",
@@ -42,6 +46,8 @@ __all__ = [
 
 _MODULES = {
     "Dataset": "data.dataset",
+    "HybridGraph": "nn.plain_isnn",
+    "ImplicitOperator": "nn.plain_isnn",
     "InputError": "errors",
     "Learner": "nn.learner",
     "MethodParams": "nn.params",
@@ -52,7 +58,8 @@ _MODULES = {
     "SparseMatrix": "nn.sparse",
     "SubgraphClassifier": "classifier",
     "SubgraphEmbedder": "embedder",
-    "load_dataset": "data.folder",
+    "bilevel_penalty": "nn.plain_isnn",
+    "load_dataset": "data.loading",
     "load_model": "classifier",
     "make_dataset": "data.in_memory",
 }

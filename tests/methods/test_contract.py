@@ -7,15 +7,31 @@ import numpy as np
 import payment_tasks
 import pytest
 import torch
-from helpers import HONEST_METHODS, METHODS, QUIET, TASKS, fit, node_lists, read_csv, toy, with_labels_permuted
+from helpers import (
+    HONEST_METHODS,
+    METHODS,
+    QUIET,
+    TASKS,
+    fit,
+    method_of,
+    node_lists,
+    read_csv,
+    toy,
+    with_labels_permuted,
+)
 from sklearn.metrics import f1_score, roc_auc_score
 
 import isnn
 from isnn.io.files import read_arrays
-from isnn.methods.registry import lineage
+from isnn.methods.registry import catalog, lineage
 from isnn.runs import stages
 from isnn.runs.held_out import read_thresholds
 from isnn.runs.trainee import Trainee
+
+
+def with_tasks(methods, of_variants):
+    """A variant shares most of its code with its base, which runs on every task."""
+    return [(method, task) for method in methods for task in (of_variants if catalog()[method].base else TASKS)]
 
 
 @pytest.fixture
@@ -49,8 +65,7 @@ def leaks(method, dataset, folder, last_weights):
     )
 
 
-@pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("method", HONEST_METHODS)
+@pytest.mark.parametrize(("method", "task"), with_tasks(HONEST_METHODS, of_variants=["multiclass", "multilabel"]))
 def test_no_held_out_label_reaches_a_method(tmp_path, last_weights, method, task):
     assert leaks(method, toy(task), tmp_path, last_weights) == (False, False)
 
@@ -103,8 +118,7 @@ def test_a_problem_is_frozen_and_does_not_even_know_of_a_class_that_is_only_held
         first.train_labels[0] = False
 
 
-@pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("method", "task"), with_tasks(METHODS, of_variants=["multilabel"]))
 def test_a_method_learns_and_its_record_agrees_with_scikit_learn_and_its_saved_model(tmp_path, method, task):
     dataset = toy(task, count=120)
     changes = {
@@ -161,7 +175,7 @@ def test_a_run_that_stops_at_every_epoch_ends_with_the_same_bits(tmp_path, monke
         except KeyboardInterrupt:
             stops += 1
             assert stops < 10
-    assert stops >= {"wlks": 5, "membership": 1, "majority": 1, "auto": 1}.get(method, 6)
+    assert stops >= min(method_of(method).params["max_epochs"] or 6, 6)
     for name in ("predictions.csv", "model.safetensors"):
         assert (tmp_path / "straight" / name).read_bytes() == (tmp_path / "stopped" / name).read_bytes()
     histories = (read_arrays(tmp_path / run / "outcome.safetensors")[0]["history"] for run in ("straight", "stopped"))

@@ -62,6 +62,15 @@ def test_scores_and_gradient_match_a_dense_solve_under_autograd():
     torch.testing.assert_close(gradient.double(), tracked.grad, atol=1e-4, rtol=0)
 
 
+@pytest.mark.parametrize("changes", [{}, {"alphas": "0"}, {"alphas": "0.9,0.5", "landmarks": 0}])
+def test_its_kernel_is_the_product_of_its_dense_design(changes):
+    learner = plus(tolerance=1e-7, **changes)
+    # The design's last column is the bias, and its others are centred.
+    design = dense_design(learner)[:, :-1]
+    centring = np.eye(len(design)) - 1 / len(design)
+    np.testing.assert_allclose(centring @ learner.kernel().numpy() @ centring, design @ design.T, atol=1e-4)
+
+
 @pytest.mark.parametrize("task", ["multiclass", "multilabel"])
 def test_training_ends_at_the_optimum_that_scikit_learn_finds(task):
     learner = plus(task, weight_decay=1, tolerance=1e-6, alphas="0,0.3")

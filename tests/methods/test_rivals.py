@@ -1,9 +1,14 @@
-"""WLKS, S2N and the membership model against torch-geometric, scikit-learn and dense algebra."""
+"""WLKS, S2N and the models of membership against torch-geometric, scikit-learn and dense algebra."""
 
 import numpy as np
 import pytest
 import torch
-from helpers import learner_of, toy
+from helpers import TASKS, learner_of, toy
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 from torch_geometric.nn import GCN2Conv, WLConv
 from torch_geometric.utils import from_scipy_sparse_matrix
@@ -68,3 +73,34 @@ def test_s2n_layers_are_gcnii():
         reference.weight1 = layer.weight
         ours = layer.convolve(values, first, learner._graph(learner.train_edges))
         torch.testing.assert_close(ours, reference(values, first, edges, weights), atol=1e-5, rtol=0)
+
+
+def probabilities_of(learner, split):
+    logits = learner.embed(split)
+    return logits.sigmoid() if learner.problem.multilabel else logits.softmax(dim=1)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_logistic_is_scikit_learns_pipeline_of_tf_idf_and_a_logistic_regression(task):
+    dataset = toy(task)
+    train, test = dataset.rows("train"), dataset.rows("test")
+    regression = LogisticRegression(C=3)
+    pipeline = make_pipeline(TfidfTransformer(), OneVsRestClassifier(regression) if dataset.multilabel else regression)
+    pipeline.fit(
+        dataset.members[train], dataset.labels[train] if dataset.multilabel else dataset.labels[train].argmax(1)
+    )
+    found = probabilities_of(learner_of("logistic", dataset.problem(dataset.features), c=3), "test")
+    np.testing.assert_allclose(found, pipeline.predict_proba(dataset.members[test]), atol=2e-3)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_stored_forest_predicts_as_the_one_that_scikit_learn_grew(monkeypatch, task):
+    grown = []
+    for kind in (RandomForestClassifier, RandomForestRegressor):
+        monkeypatch.setattr(kind, "fit", lambda self, *data, fit=kind.fit: grown.append(self) or fit(self, *data))
+    dataset = toy(task)
+    learner = learner_of("forest", dataset.problem(dataset.features))
+    (forest,) = grown
+    columns = dataset.members[dataset.rows("test")][:, learner.problem.precomputed["used"]]
+    expected = forest.predict(columns) if dataset.multilabel else forest.predict_proba(columns)
+    np.testing.assert_allclose(probabilities_of(learner, "test"), expected, atol=1e-3)

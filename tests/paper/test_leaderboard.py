@@ -94,7 +94,7 @@ def test_with_constant_features_and_sums_glass_counts_a_members_inner_edges():
     members, links = dataset.members[[0]], dataset.adjacency.toarray()
     nodes = torch.from_numpy(members.indices).long()
     counts = np.column_stack([np.ones(5), links[np.ix_(nodes, nodes)].sum(1), links[nodes].sum(1)])
-    output = first.encoder(nodes, nodes)[0].detach().numpy()
+    output = first.encoder(nodes)[0].detach().numpy()
     np.testing.assert_allclose(counts @ np.linalg.lstsq(counts, output)[0], output, atol=1e-3)
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from reader_helpers import ADJACENCY, EDGES, FEATURES, SUBGRAPHS, assert_clean, write
 
 from isnn import InputError, load_dataset
-from isnn.data.folds import stratified_parts
+from isnn.data.parts import stratified_parts
 from isnn.readers import frames, limits
 from isnn.readers.ids import natural_order, numbered_in_order
 

@@ -19,7 +19,7 @@ from isnn import InputError, load_dataset
 from isnn.cli import app
 from isnn.data.assemble import assemble
 from isnn.data.dataset import read_prepared
-from isnn.data.folds import held_out_parts, stratified_parts
+from isnn.data.parts import held_out_parts, stratified_parts
 from isnn.io.files import write_csv
 from isnn.readers.contents import checked_contents
 from isnn.readers.graph import Graph

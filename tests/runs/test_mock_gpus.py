@@ -68,7 +68,7 @@ def test_the_seeds_of_a_job_stay_on_its_gpu_and_count_as_one_job(mock_gpus):
             assert third.device == "cuda:0"
 
 
-@pytest.mark.parametrize("method", ["wlks", "membership", "majority", "auto"])
+@pytest.mark.parametrize("method", ["wlks", "membership", "logistic", "forest", "majority", "auto"])
 def test_a_method_with_no_use_for_a_gpu_claims_none(tmp_path, mock_gpus, monkeypatch, method):
     mock_gpus(None)
     monkeypatch.setattr(devices, "claim_gpu", pytest.fail)

@@ -69,11 +69,11 @@ def fit(
 
 def _print_classes(classes: "list[ClassResult]") -> None:
     if classes:
-        print(f"{'recall':>6}{'found':>16}  class")
+        print(f"{'recall':>6}  {'found':>18}  class")
         for result in sorted(classes, key=lambda result: (result.recall is None, result.recall)):
             recall = "none" if result.recall is None else f"{result.recall:.3f}"
             found = f"{result.right:,} of {result.size:,}"
-            print(f"{recall:>6}{found:>16}  {result.name}")
+            print(f"{recall:>6}  {found:>18}  {result.name}")
         print()
 
 

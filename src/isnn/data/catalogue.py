@@ -49,6 +49,7 @@ class BenchmarkDataset(NamedTuple):
 
 
 SYNTHETIC_FILE = "tmp.npy"
+TCGA_COHORTS = ("BLCA", "COAD", "HNSC", "LUAD", "OV", "UCEC")
 _GITHUB = "https://raw.githubusercontent.com"
 _GLASS = f"{_GITHUB}/Xi-yuanWang/GLASS/71c7502c3ceb506e767b48af8a288cffef275503"
 
@@ -88,7 +89,42 @@ BENCHMARK_DATASETS = {
             "unknown_nodes": "isolate",
         },
     ),
+    "tcga": BenchmarkDataset(
+        "TCGA",
+        f"{_GITHUB}/idekerlab/pyNBS/052e2bab289fa8ca13667d0fb8f9cf8dcc2cf400/Examples/Example_Data",
+        {
+            "BLCA_sm_data.txt": "2606cd721c593eda6956bafe5e89b4e033ded5410c56359ed244c42fb31d23f7",
+            "COAD_sm_data.txt": "d5f14e4b74b0aeec37aa724728807924009a76e16f346162191d2a41c95ffb47",
+            "HNSC_sm_data.txt": "72c4d0e7d69961c5f3b41eb5169ab15b2a543537485550e912efdbcf84009075",
+            "HumanNet90_Symbol.txt": "fb9a8d0d9d243e48e617a197147ab699ced3b5465f1650b2d6d27fbcd0062a5c",
+            "LUAD_sm_data.txt": "fe9dcb3d3bec1badf7e32aaff2e0c7b68ef1d1550ad59009b43fe2c80bdd624f",
+            "OV_sm_data.txt": "b7bb24af6debbde585a2d5326374b650f926377d07c3ef7535549dc2a5041ed8",
+            "UCEC_sm_data.txt": "e6def607333066b1eabffa2572fc35092c40f16df58251437f90e86829066c6f",
+        },
+        names_at_source={
+            "HumanNet90_Symbol.txt": "Network_Files/HumanNet90_Symbol.txt",
+            **{f"{cohort}_sm_data.txt": f"Mutation_Files/{cohort}_sm_data.txt" for cohort in TCGA_COHORTS},
+        },
+    ),
+    "wikispeedia": BenchmarkDataset(
+        "Wikispeedia",
+        f"{_GITHUB}/deekshaarora05/Wikispeedia/409e4fd4cf7c1a4e8362c292ad5cb9b158e68076",
+        {
+            "categories.tsv": "659412a49a7cba380d63ab98a714ebde7211d3d90cec9cf7b80a8dd4d5a12e9a",
+            "links.tsv": "fc2352342a87b993c077e34233e4ca0a980968ba4587c491f24e1f11e823a24d",
+            "paths_unfinished.tsv": "821c368002f50f52cd5e45d280d9eec2721d4577b840a3ab2643a8aea44de7ad",
+        },
+    ),
+    "cirrhosis": BenchmarkDataset(
+        "Cirrhosis",
+        f"{_GITHUB}/YDaiLab/PopPhy-CNN/685250753c7f73f8c1d6721efdbf4cb519df813e/data/Cirrhosis",
+        {
+            "abundance.tsv": "18b64c133907d33ba1d683a5f0044aae1399f2231e19039d79acfcb55f0cc92a",
+            "labels.txt": "9625e902e16a19fd4d81e2bb0607608a40e9637a2a5070f65677c46168adb500",
+        },
+    ),
 }
+KNOWN_NAMES = (*BLOB_IDS, *BENCHMARK_DATASETS)
 
 
 def _glass_features(name: str, sha256: str) -> BenchmarkDataset:
@@ -113,4 +149,7 @@ SIZES = {
     "component": (17_260, 91_619, 250, 16_260, 2),
     "docred": (20_177, 29_175, 3_027, 28_621, 5),
     "diseases": (22_552, 342_353, 519, 21_357, 30),
+    "tcga": (7_939, 47_595, 2_367, 289_449, 6),
+    "wikispeedia": (4_592, 106_537, 9_736, 78_127, 15),
+    "cirrhosis": (878, 877, 232, 25_811, 2),
 }

@@ -4,11 +4,12 @@ import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from isnn.data.parts import USUAL_FOLDS, drawn_folds
 from isnn.graph.matrices import from_pairs, row_counts
 from isnn.graph.problem import SPLITS, Problem
 from isnn.io.files import Arrays, digest, read_arrays, write_arrays
@@ -16,6 +17,9 @@ from isnn.io.migrations import stored_dataset_hash
 from isnn.io.settings import Value
 from isnn.readers.covariates import Covariate, Covariates
 from isnn.readers.graph import EdgeReading, Graph
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 _OPTIONAL_ARRAYS = ("features", "groups", "weights", "folds")
 
@@ -117,6 +121,41 @@ class Dataset:
             "sha256": self.sha256,
             "sha256_without_groups": self.as_the_papers_methods_see_it().sha256,
         }
+
+    def to_pyg(self) -> "Data":
+        """Return the graph as torch-geometric's `Data`, with the subgraphs, their labels, their splits and their folds.
+
+        Nodes, subgraphs and classes are numbered as in `node_ids`, `subgraph_ids` and `classes`. docs/library.md has
+        each attribute.
+        """
+        import torch
+        from torch_geometric.data import Data
+
+        edges = (self.adjacency if self.arrows is None else self.arrows).tocoo()
+        is_labelled = self.labels.any(axis=1)
+        has_several_labels = (self.labels.sum(axis=1) > 1).any()
+        one_class_each = np.where(is_labelled, self.labels.argmax(axis=1), -1)
+        arrays = {
+            "edge_index": np.array(edges.coords, np.int64),
+            "edge_weight": edges.data,
+            "x": self.features,
+            "members": np.array(self.members.tocoo().coords, np.int64),
+            "y": self.labels.astype(np.float32) if has_several_labels else one_class_each,
+            **{f"{split}_mask": self.splits == SPLITS.index(split) for split in ("train", "val", "test")},
+            "fold": self._usual_folds(is_labelled).astype(np.int64),
+            "group": None if self.groups is None else self.groups.astype(np.int64),
+        }
+        tensors = {name: torch.tensor(array) for name, array in arrays.items() if array is not None}
+        return Data(num_nodes=len(self.node_ids), **tensors)
+
+    def _usual_folds(self, is_labelled: np.ndarray) -> np.ndarray:
+        """Return the user's folds, or else those that the workflow draws by default."""
+        if self.folds is not None:
+            return self.folds
+        groups = None if self.groups is None else self.groups[is_labelled]
+        folds = np.full(len(self.labels), -1)
+        folds[is_labelled] = drawn_folds(self.labels[is_labelled], groups, USUAL_FOLDS, seed=0)
+        return folds
 
     def problem(self, features: np.ndarray) -> Problem:
         train_labels = self.labels[np.ix_(self.rows("train"), self.trained_classes)]

@@ -13,8 +13,9 @@ from isnn.errors import InputError, RunError
 from isnn.io.files import atomic_writer
 
 ADVICE = (
-    "If you have a copy, or another address for it, use --config data_mirror=FOLDER_OR_URL, laid out as "
-    "<mirror>/<dataset>/<file>. To try isnn with no download, run `make demo` or use --config preset=demo."
+    "If you have a copy, or another address for it, use --config data_mirror=FOLDER_OR_URL (in Python, "
+    "data_mirror=...), laid out as <mirror>/<dataset>/<file>. To try isnn with no download, run `make demo` or use "
+    "--config preset=demo."
 )
 ARCHIVE_ADVICE = (
     "Get the archive in another way, such as with a browser, and name it with --config upstream_archive=FILE_OR_URL."

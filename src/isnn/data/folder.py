@@ -1,7 +1,6 @@
 """Reads a dataset from its files."""
 
-from collections.abc import Mapping, Sequence
-from os import PathLike
+from collections.abc import Sequence
 from pathlib import Path
 
 from isnn.data.assemble import assemble
@@ -10,55 +9,7 @@ from isnn.data.folds import BY_OVERLAP, NO_GROUPS
 from isnn.errors import InputError
 from isnn.readers.dataset_files import InputFiles
 from isnn.readers.layout import split_sheet
-from isnn.readers.options import Format, ReadOptions, Repeats, UnknownNodes
-
-StrPath = str | PathLike[str]
-
-
-def load_dataset(
-    folder: StrPath | None = None,
-    *,
-    edges: StrPath | None = None,
-    subgraphs: StrPath | Sequence[StrPath] | None = None,
-    features: StrPath | None = None,
-    column: Mapping[str, str | int | Sequence[str] | None] | Sequence[str] | None = None,
-    format: Format | Sequence[Format] = (),
-    unknown_nodes: UnknownNodes = "error",
-    groups: str | None = None,
-    directed: bool | None = None,
-    repeats: Repeats | None = None,
-    covariates: str | Sequence[str] = (),
-) -> Dataset:
-    """Read a graph, its subgraphs and any node features from files. docs/formats.md describes the formats.
-
-    Args:
-        folder: A folder in which the files have their usual names. It is not needed if the files are named.
-        edges: The graph's file. A relative path may start from `folder` or from the current folder.
-        subgraphs: One or more files of subgraphs, labels and splits, which are joined on the subgraphs' names.
-        features: The file of node features, or `"none"` to ignore the folder's.
-        column: The column that takes each role, such as `{"label": "topic"}` or `["label=topic"]`.
-        format: Words that settle what a file's ending and header leave open, such as `"sif"` or `"na-text"`.
-        unknown_nodes: Whether a member that the graph lacks is an `"error"`, is left out (`"drop"`), or becomes
-            a node with no edge (`"isolate"`).
-        groups: What the splits keep together: a column's name, `"overlap"` for relatives, or `"none"`. By default it
-            is the column `group`, or else the column `fold`, or else relatives.
-        directed: Whether the edges have a direction. By default the format says so, or a table that lists some of
-            its edges both ways.
-        repeats: Whether an edge that is listed several times counts `"once"`, or has the `"sum"` or the `"max"` of its
-            weights. By default it counts once, and is refused if its weights differ.
-        covariates: Columns of the subgraphs' files, of numbers or categories, that the method `auto` also sees.
-
-    Returns:
-        The dataset. Doubts about the files are logged as warnings.
-
-    Raises:
-        InputError: A file or an option is wrong, or a file can be read in two ways.
-    """
-    files = {"edges": edges, "subgraphs": subgraphs, "features": features}
-    rules = {"column": column, "format": format, "unknown_nodes": unknown_nodes}
-    meanings = {"directed": directed, "repeats": repeats, "covariates": covariates}
-    options = ReadOptions.parse(files | rules | meanings, "Options")
-    return DatasetReader(None if folder is None else Path(folder), options, groups).read()
+from isnn.readers.options import ReadOptions
 
 
 class DatasetReader(InputFiles):

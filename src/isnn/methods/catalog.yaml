@@ -41,5 +41,7 @@ isnn_plus_no_shapes: {label: ISNN+ with no shapes, base: isnn_plus, params: {com
 wlks: {label: WLKS, cost: 10}
 s2n: {label: S2N, cost: 0.2}
 membership: {label: Membership}
+logistic: {label: Logistic regression, cost: 20}
+forest: {label: Random forest, cost: 100}
 majority: {label: Majority class}
 auto: {label: Auto, cost: 200}

@@ -19,6 +19,8 @@ isnn_plus: {node: 6400, edge: 63, subgraph: 6500, further_feature_value: 26, nod
 wlks: {node: 100, edge: 68, subgraph: 7200, feature_value: 9, subgraph_and_class: 380}
 s2n: {node: 4200, edge: 35, subgraph: 2000, further_feature_value: 61, touching_pair: 75, base: 500_000_000}
 membership: {node: 124, edge: 30, subgraph: 500, feature_value: 9, node_and_class: 24}
+logistic: {node: 124, edge: 30, subgraph: 500, feature_value: 9, node_and_class: 24}
+forest: {node: 100, edge: 30, subgraph: 60000, feature_value: 9, subgraph_and_class: 3000}
 majority: {node: 100, edge: 32, subgraph: 500, feature_value: 10}
 auto:
   {base: 650_000_000, node: 270, edge: 35, subgraph: 3000, feature_value: 16, node_and_class: 12,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 import torch
+from numpy.polynomial import chebyshev
 from torch import Tensor
 
 # A sparse product of up to this many columns costs hardly more than one of a single column.
@@ -11,10 +12,10 @@ _NARROW = 16
 # With more columns at once, the iteration's arrays leave the cache, and take much memory.
 _MOST_COLUMNS = 64
 
+Map = Callable[[Tensor], Tensor]
 
-def diffuse_together(
-    times: Callable[[Tensor], Tensor], inputs: Sequence[Tensor], alphas: Sequence[float], tolerance: float
-) -> list[Tensor]:
+
+def diffuse_together(times: Map, inputs: Sequence[Tensor], alphas: Sequence[float], tolerance: float) -> list[Tensor]:
     """Return Z for each U and its α. Where α is 0, that is U itself.
 
     The count of steps is fixed beforehand, to bring the error below `tolerance` times the solution's norm. So each
@@ -41,6 +42,36 @@ def diffuse_together(
             target = torch.add(sources[place], spread, alpha=alphas[place], out=spread)
             before[place], current[place] = current[place], before[place].lerp_(target, weights[place][step])
     return [current.get(place, one) for place, one in enumerate(inputs)]
+
+
+def pooled_after_two_diffusions(
+    times: Map, pool: Map, inputs: Tensor, alphas: Sequence[float], tolerance: float
+) -> Tensor:
+    """Return for each α what `pool` makes of one input, once `diffuse_together` has spread that twice.
+
+    Each result is a polynomial of A. So all are sums of the same terms T_k(A) U, and each term is made only once.
+    """
+    coefficients = _coefficients_of_squares(alphas, tolerance).to(inputs)
+    before = inputs.clone()
+    current = times(inputs)
+    sums = coefficients[0, :, None, None] * pool(before)
+    for degree in range(1, len(coefficients)):
+        if degree > 1:
+            # This is Chebyshev's recurrence, T_k = 2 A T_{k-1} − T_{k-2}.
+            before, current = current, before.lerp_(times(current), 2)
+        sums.addcmul_(coefficients[degree, :, None, None], pool(current))
+    return sums
+
+
+def _coefficients_of_squares(alphas: Sequence[float], tolerance: float) -> Tensor:
+    """Return a column for each α, with the Chebyshev coefficients of its map's square."""
+    degree = 2 * max(1 + len(_step_weights(alpha, tolerance)) if alpha else 0 for alpha in alphas)
+    # On a diagonal matrix, the maps give their polynomials' values at its entries.
+    points = torch.from_numpy(chebyshev.chebpts1(degree + 1))[:, None]
+    values = diffuse_together(points.mul, [torch.ones_like(points)] * len(alphas), alphas, tolerance)
+    return torch.from_numpy(
+        chebyshev.chebfit(points.numpy().ravel(), torch.cat(values, dim=1).square().numpy(), degree)
+    )
 
 
 def _step_weights(alpha: float, tolerance: float) -> list[float]:

@@ -7,17 +7,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from isnn.data.assemble import assemble
-from isnn.data.catalogue import BENCHMARK_DATASETS, SYNTHETIC_FILE, BenchmarkDataset
 from isnn.data.dataset import Dataset, write_prepared
 from isnn.data.folder import DatasetReader
 from isnn.data.folds import NO_GROUPS, make_folds
-from isnn.data.synthetic_sets import read_synthetic
+from isnn.data.known import as_published, read_benchmark_dataset
 from isnn.errors import RunError
 from isnn.graph.rewiring import rewired
 from isnn.io.files import write_arrays, write_csv
 from isnn.readers.contents import checked_contents
 from isnn.readers.graph import Graph
-from isnn.readers.options import ReadOptions
 from isnn.readers.subgraph_files import read_subgraphs
 from isnn.study.datasets import PlannedDataset
 
@@ -33,9 +31,9 @@ def prepare(planned: PlannedDataset, output: Path) -> None:
         if planned.has_glass_features:
             dataset = _with_features(dataset, planned.glass_features_file)
     elif planned.origin == "benchmark":
-        dataset = _benchmark_dataset(BENCHMARK_DATASETS[planned.source_name], planned.raw_folder, groups)
+        dataset = read_benchmark_dataset(planned.source_name, planned.raw_folder, planned.entry.groups)
     else:
-        options = planned.entry if planned.origin == "own" else _as_published(planned.entry)
+        options = planned.entry if planned.origin == "own" else as_published(planned.entry)
         dataset = DatasetReader(planned.folder, options, groups).read()
     if planned.hashed().own_files != planned.own_files:
         raise RunError(
@@ -49,23 +47,12 @@ def prepare(planned: PlannedDataset, output: Path) -> None:
     write_prepared(output, dataset.with_val_and_test_swapped() if planned.entry.swap_val_test else dataset)
 
 
-def _as_published(options: ReadOptions) -> ReadOptions:
-    """The graphs of the paper, and those that isnn generates, are undirected however their rows are written."""
-    return options.model_copy(update={"directed": bool(options.directed), "repeats": options.repeats or "once"})
-
-
 def _with_features(dataset: Dataset, path: Path) -> Dataset:
     """Give a dataset with no graph the rows of its nodes from a saved tensor, whose hash the download has checked."""
     import torch
 
     table = torch.load(path, map_location="cpu", weights_only=True).detach().float().numpy()
     return replace(dataset, features=table[[int(node) for node in dataset.node_ids]])
-
-
-def _benchmark_dataset(known: BenchmarkDataset, folder: Path, groups: str | None) -> Dataset:
-    if SYNTHETIC_FILE in known.sha256:
-        return read_synthetic(folder / SYNTHETIC_FILE, known.sha256[SYNTHETIC_FILE], groups)
-    return DatasetReader(folder, ReadOptions.parse(known.read_options, known.label), groups).read()
 
 
 def _as_in_config(**settings: object) -> str:

@@ -8,9 +8,10 @@ from scipy.sparse import csr_array
 from isnn.graph.matrices import pooled
 from isnn.graph.pairs import unit_rows
 from isnn.graph.problem import Problem
+from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods.auto import Params
-from isnn.methods.auto.members import rarity_of, rarity_vectors, tamed
+from isnn.methods.auto.members import tamed
 from isnn.methods.auto.views import node_tables, views_of
 
 # Each part of an embedding, and the views that it joins. Data with no features or no direction lacks some.

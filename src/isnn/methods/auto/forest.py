@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from isnn.graph.matrices import from_pairs, scaled
@@ -14,9 +14,10 @@ from isnn.graph.pairs import row_blocks
 from isnn.io.files import Arrays
 from isnn.methods.auto.stacking import prior_logits
 from isnn.methods.auto.task import Task
+from isnn.nn.trees import as_arrays, leaves_reached, summed_shares
 
 _MOST_ROWS_A_TREE = 20_000
-_LEAF = -1
+_DRAWN = -1
 # A split costs by the number of classes. With more than this many, a tree is grown on random sums of them.
 _MOST_TARGETS = 16
 
@@ -27,7 +28,7 @@ class _Tree(NamedTuple):
     shares: csr_array
     """For each of its nodes that is a leaf, each class's share of the rows there."""
     unseen_leaves: np.ndarray
-    """For each row, its leaf, or `_LEAF` if the tree drew the row."""
+    """For each row, its leaf, or `_DRAWN` if the tree drew the row."""
 
 
 def forest_stages(
@@ -50,6 +51,7 @@ def forest_stages(
 
 
 def _grow(columns: np.ndarray, task: Task, share: float, seed: int) -> _Tree:
+    from sklearn import config_context
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     rng = np.random.default_rng(seed)
@@ -69,52 +71,35 @@ def _grow(columns: np.ndarray, task: Task, share: float, seed: int) -> _Tree:
     # Larger leaves make the trees quick to grow on large data, and their shares less noisy.
     settings = {"max_features": share, "min_samples_leaf": int(np.clip(np.sqrt(rows) / 8, 1, 10))}
     grower = (DecisionTreeRegressor if targets.ndim == 2 else DecisionTreeClassifier)(random_state=seed, **settings)
-    tree = grower.fit(columns[used], targets, sample_weight=counts[used]).tree_
+    # Checking the settings would take as long as growing a small tree.
+    with config_context(skip_parameter_validation=True):
+        tree = grower.fit(columns[used], targets, sample_weight=counts[used]).tree_
 
     leaves = tree.apply(columns)
     in_leaf = csr_array((counts[used].astype(np.float32), (leaves[used], used)), shape=(tree.node_count, rows))
     shares = scaled(in_leaf @ task.sparse_labels, 1 / np.maximum(in_leaf.sum(axis=1), 1e-30))
-    return _Tree(tree, shares, np.where(counts, _LEAF, leaves).astype(np.int32))
+    return _Tree(tree, shares, np.where(counts, _DRAWN, leaves).astype(np.int32))
 
 
 def _assembled(trees: list[_Tree], task: Task) -> tuple[np.ndarray, Arrays]:
-    roots = np.cumsum([0, *(tree.nodes.node_count for tree in trees)])
-    shares = vstack([tree.shares for tree in trees], "csr")
-    sides = [np.column_stack([tree.nodes.children_left, tree.nodes.children_right]) for tree in trees]
-    forest = {
-        "roots": roots[:-1],
-        "columns": np.concatenate([tree.nodes.feature.clip(min=_LEAF) for tree in trees]).astype(np.int32),
-        "thresholds": np.concatenate([tree.nodes.threshold for tree in trees]),
-        "children": np.vstack([own + root for own, root in zip(sides, roots, strict=False)]).astype(np.int32),
-        "prior": prior_logits(task.labels, task.multilabel, task.weights),
-        **{f"shares_{part}": getattr(shares, part) for part in ("data", "indices", "indptr")},
-    }
+    forest = as_arrays([tree.nodes for tree in trees], [tree.shares for tree in trees])
+    forest["prior"] = prior_logits(task.labels, task.multilabel, task.weights)
     leaves = np.array([tree.unseen_leaves for tree in trees])
-    tree_of, row_of = np.nonzero(leaves != _LEAF)
-    votes = from_pairs(row_of, leaves[tree_of, row_of] + roots[tree_of], (len(task.labels), roots[-1]))
+    tree_of, row_of = np.nonzero(leaves != _DRAWN)
+    shape = (len(task.labels), len(forest["columns"]))
+    votes = from_pairs(row_of, leaves[tree_of, row_of] + forest["roots"][tree_of], shape)
     return _scores(votes, forest, task.multilabel), forest
 
 
 def forest_scores(columns: np.ndarray, forest: Arrays, multilabel: bool) -> np.ndarray:
-    trees = len(forest["roots"])
-    parts = []
-    for block in row_blocks(len(columns), 4 * trees):
-        values = columns[block]
-        rows, nodes = np.repeat(np.arange(len(values)), trees), np.tile(forest["roots"], len(values))
-        moving = np.flatnonzero(forest["columns"][nodes] != _LEAF)
-        while len(moving):
-            at = nodes[moving]
-            goes_right = values[rows[moving], forest["columns"][at]] > forest["thresholds"][at]
-            nodes[moving] = forest["children"][at, goes_right.astype(np.intp)]
-            moving = moving[forest["columns"][nodes[moving]] != _LEAF]
-        parts.append(_scores(from_pairs(rows, nodes, (len(values), len(forest["columns"]))), forest, multilabel))
-    return np.vstack(parts)
+    blocks = row_blocks(len(columns), 4 * len(forest["roots"]))
+    return np.vstack([_scores(leaves_reached(columns[rows], forest), forest, multilabel) for rows in blocks])
 
 
 def _scores(votes: csr_array, forest: Arrays, multilabel: bool) -> np.ndarray:
     """Turn the leaves that each row reached into logits. A little of the prior keeps a share of 0 finite."""
-    prior, parts = forest["prior"], tuple(forest[f"shares_{part}"] for part in ("data", "indices", "indptr"))
-    sums = (votes @ csr_array(parts, shape=(votes.shape[1], len(prior)))).toarray().astype(np.float64)
+    prior = forest["prior"]
+    sums = summed_shares(votes, forest, len(prior))
     voters, usual = votes.sum(axis=1)[:, None], expit(prior) if multilabel else np.exp(prior)
     shares = np.where(voters > 0, 0.9 * sums / np.maximum(voters, 1) + 0.1 * usual, usual)
     return logit(shares) if multilabel else np.log(shares)

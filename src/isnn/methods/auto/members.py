@@ -11,10 +11,11 @@ from scipy.sparse import csr_array, vstack
 from isnn.graph.direction import outside_ends
 from isnn.graph.growth import padded, placed_by_neighbours
 from isnn.graph.induced import blocks_of_sets, member_degrees, member_edges
-from isnn.graph.matrices import degrees, normalised, pooled, scaled, with_self_loops
+from isnn.graph.matrices import degrees, normalised, pooled, with_self_loops
 from isnn.graph.pairs import row_blocks, unit_rows
 from isnn.graph.problem import Problem
 from isnn.graph.profiles import gaussian, nystroem_basis
+from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods import isnn_plus
 from isnn.methods.auto import Params
@@ -102,16 +103,6 @@ class Membership:
         return scores
 
 
-def rarity_vectors(members: csr_array, rarity: np.ndarray) -> csr_array:
-    """Return rows of unit length, in which each node counts by its rarity."""
-    weighted = csr_array((rarity[members.indices], members.indices, members.indptr), shape=members.shape)
-    return scaled(weighted, weighted.power(2).sum(axis=1).clip(min=1) ** -0.5)
-
-
-def rarity_of(rows: int, counts: np.ndarray) -> np.ndarray:
-    return (1 + np.log((1 + rows) / (1 + counts))).astype(np.float32)
-
-
 class Counterparties(Membership):
     """The same model of the outside nodes that send to a subgraph, and of those that receive from it."""
 
@@ -161,8 +152,9 @@ class IsnnPlus:
         stops = (10, 20, 40, 80)
         # Keeping the kernel pays if it has fewer columns than half of the steps would pass through it.
         columns = stops[-2] * (task.folds.max() + 1) * classes
-        kept = kernel(np.eye(rows, dtype=np.float32)) if rows <= min(columns, _MOST_ROWS_OF_A_KEPT_KERNEL) else None
-        for held_out, coefficients in logistic_stages(kernel if kept is None else kept.__matmul__, task, stops):
+        keeps_kernel = rows <= min(columns, _MOST_ROWS_OF_A_KEPT_KERNEL)
+        times = centred_with_bias(network.kernel().numpy().__matmul__) if keeps_kernel else kernel
+        for held_out, coefficients in logistic_stages(times, task, stops):
             yield Stage(held_out, partial(state, coefficients))
 
     def scorer(self, state: Arrays, scene: Scene) -> Scorer:

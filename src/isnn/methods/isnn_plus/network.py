@@ -7,14 +7,16 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
+from isnn.graph.matrices import padded_matrix
 from isnn.graph.problem import SPLITS, Problem
 from isnn.methods.isnn_plus import Params, graph_of
-from isnn.methods.isnn_plus.predictor import landmark_map, pool_of
-from isnn.nn.diffusion import diffuse_together
+from isnn.methods.isnn_plus.predictor import landmark_map, pool_of, scales_of
+from isnn.nn.diffusion import diffuse_together, pooled_after_two_diffusions
 from isnn.nn.learner import Learner
 from isnn.nn.sparse import SparseMatrix
 
 _POWER_STEPS = 4
+_KERNEL_COLUMNS = 64
 # It makes the loss about as curved along the bias as along the stiffest other direction.
 _BIAS_SCALE = 0.2
 
@@ -126,6 +128,23 @@ class IsnnPlus(Learner):
         del to_nodes
         to_landmarks = (centred.T @ self.landmarks("train")).T
         return torch.cat([*self._spread(to_z.unbind()), to_landmarks, _BIAS_SCALE * errors.sum(0, keepdim=True)])
+
+    def kernel(self) -> Tensor:
+        """Return the matrix of `solution` after `pull_back`, but without their centring and their bias."""
+        train = self.problem.members[self.problem.rows("train")]
+        scales = self.upload(np.array(scales_of(self.problem, self.params, train), np.float32))
+        members = padded_matrix(train, train.shape[0], self.blocks[0])
+        pool = self.sparse(members)
+        landmarks = self.landmarks("train")
+        kernel = landmarks @ landmarks.T
+        for start in range(0, len(kernel), _KERNEL_COLUMNS):
+            columns = slice(start, start + _KERNEL_COLUMNS)
+            inputs = self.upload(members[columns].T.toarray(order="C"))
+            of_channels = pooled_after_two_diffusions(
+                self.graph.times, pool.times, inputs, self.params.alphas, self.params.tolerance
+            )
+            kernel[:, columns] += (scales[:, :, None] * of_channels * scales[:, None, columns]).sum(0)
+        return kernel
 
     def _curvature(self) -> Tensor:
         """Return an estimate of the largest value of the loss's second derivative, by the power method."""

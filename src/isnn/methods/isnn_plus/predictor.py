@@ -21,16 +21,22 @@ def reach_of(problem: Problem, params: Params, members: csr_array, channel: int)
     return np.linalg.norm(members @ problem.precomputed[f"noise{channel}"], axis=1)
 
 
-def pool_of(problem: Problem, params: Params, members: csr_array) -> csr_array:
-    """Return one block for each channel, whose rows sum the members and divide by the subgraph's reach."""
-    blocks = []
+def scales_of(problem: Problem, params: Params, members: csr_array) -> list[np.ndarray]:
+    """Return for each channel what a subgraph's sum is multiplied by: one over its reach."""
+    scales = []
     for channel in range(len(params.alphas)):
         if params.equal_reach:
             reach = reach_of(problem, params, members, channel)
         else:
             train = problem.members[problem.rows("train")]
             reach = np.full(members.shape[0], reach_of(problem, params, train, channel).mean())
-        blocks.append(scaled(members, 1 / np.maximum(reach, 1e-6)))
+        scales.append(1 / np.maximum(reach, 1e-6))
+    return scales
+
+
+def pool_of(problem: Problem, params: Params, members: csr_array) -> csr_array:
+    """Return one block for each channel, whose rows sum the members and divide by the subgraph's reach."""
+    blocks = [scaled(members, scale) for scale in scales_of(problem, params, members)]
     return csr_array(block_diag(blocks, format="csr"))
 
 

@@ -1,0 +1,74 @@
+"""The public way to a dataset, from a user's files or by a known name."""
+
+import os
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from isnn.data.catalogue import KNOWN_NAMES
+from isnn.data.dataset import Dataset
+from isnn.data.folder import DatasetReader
+from isnn.errors import InputError
+from isnn.readers.options import Format, ReadOptions, Repeats, UnknownNodes
+
+StrPath = str | PathLike[str]
+
+
+def load_dataset(
+    folder: StrPath | None = None,
+    *,
+    edges: StrPath | None = None,
+    subgraphs: StrPath | Sequence[StrPath] | None = None,
+    features: StrPath | None = None,
+    column: Mapping[str, str | int | Sequence[str] | None] | Sequence[str] | None = None,
+    format: Format | Sequence[Format] = (),
+    unknown_nodes: UnknownNodes = "error",
+    groups: str | None = None,
+    directed: bool | None = None,
+    repeats: Repeats | None = None,
+    covariates: str | Sequence[str] = (),
+    data_mirror: StrPath | None = None,
+) -> Dataset:
+    """Read a graph, its subgraphs and any node features from files. docs/formats.md describes the formats.
+
+    Args:
+        folder: A folder in which the files have their usual names. It is not needed if the files are named.
+            If there is no such folder, it may be the name of a known dataset, such as `"ppi_bp"`, which is downloaded.
+        edges: The graph's file. A relative path may start from `folder` or from the current folder.
+        subgraphs: One or more files of subgraphs, labels and splits, which are joined on the subgraphs' names.
+        features: The file of node features, or `"none"` to ignore the folder's.
+        column: The column that takes each role, such as `{"label": "topic"}` or `["label=topic"]`.
+        format: Words that settle what a file's ending and header leave open, such as `"sif"` or `"na-text"`.
+        unknown_nodes: Whether a member that the graph lacks is an `"error"`, is left out (`"drop"`), or becomes
+            a node with no edge (`"isolate"`).
+        groups: What the splits keep together: a column's name, `"overlap"` for relatives, or `"none"`. By default it
+            is the column `group`, or else the column `fold`, or else relatives.
+        directed: Whether the edges have a direction. By default the format says so, or a table that lists some of
+            its edges both ways.
+        repeats: Whether an edge that is listed several times counts `"once"`, or has the `"sum"` or the `"max"` of its
+            weights. By default it counts once, and is refused if its weights differ.
+        covariates: Columns of the subgraphs' files, of numbers or categories, that the method `auto` also sees.
+        data_mirror: A folder or an address that has a known dataset's files as `<mirror>/<name>/<file>`.
+
+    Returns:
+        The dataset. Doubts about the files are logged as warnings.
+
+    Raises:
+        InputError: A file or an option is wrong, or a file can be read in two ways.
+        RunError: A known dataset could not be downloaded.
+    """
+    files = {"edges": edges, "subgraphs": subgraphs, "features": features}
+    rules = {"column": column, "format": format, "unknown_nodes": unknown_nodes}
+    meanings = {"directed": directed, "repeats": repeats, "covariates": covariates}
+    options = ReadOptions.parse(files | rules | meanings, "Options")
+    if isinstance(folder, str) and folder in KNOWN_NAMES and not Path(folder).is_dir():
+        from isnn.data.known import load_known
+
+        if given := options.model_dump(exclude_defaults=True):
+            raise InputError(f"The known dataset {folder} is read as it was published, so it takes no `{min(given)}`.")
+        return load_known(folder, None if data_mirror is None else os.fspath(data_mirror), groups)
+    if data_mirror is not None:
+        raise InputError(
+            f"`data_mirror` is for a known dataset, which no folder here is named after: {', '.join(KNOWN_NAMES)}."
+        )
+    return DatasetReader(None if folder is None else Path(folder), options, groups).read()

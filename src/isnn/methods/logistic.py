@@ -1,0 +1,82 @@
+"""scikit-learn's logistic regression on which nodes a subgraph has. It sees no edge and no feature."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+from scipy.sparse import csr_array
+
+from isnn.graph.matrices import pooled, pooling_matrix
+from isnn.graph.problem import Problem
+from isnn.graph.rarity import rarity_of, rarity_vectors
+from isnn.io.files import Arrays
+from isnn.nn.params import MethodParams
+from isnn.nn.predictor import Predictor
+
+if TYPE_CHECKING:
+    from isnn.nn.learner import Learner
+
+VERSION = 1
+USES_FEATURES = False
+USES_GPU = False
+USES_EDGES = False
+
+# This is the logit of a label that every training subgraph has.
+_CERTAIN = 10.0
+
+
+class Params(MethodParams):
+    # `size` gives a subgraph's vector the length 1, as `tf_idf` does, and `sum` has a 1 for each member.
+    weighting: Literal["tf_idf", "size", "sum"] = "tf_idf"
+    c: PositiveFloat = 10.0
+    max_epochs: PositiveInt | None = 1
+
+
+def precompute(problem: Problem, params: Params, rng: np.random.Generator, epochs: int) -> Arrays:
+    from sklearn.linear_model import LogisticRegression
+
+    members = problem.members[problem.rows("train")]
+    counts = np.bincount(members.indices, minlength=members.shape[1])
+    rarity = rarity_of(members.shape[0], counts)
+    used = np.flatnonzero(counts)
+    vectors = _vectors(members, rarity, params)[:, used].astype(np.float64)
+    model = LogisticRegression(C=params.c, max_iter=1000)
+    weights = np.zeros((members.shape[1], problem.class_count), np.float32)
+    bias = np.zeros(problem.class_count, np.float32)
+    if problem.multilabel:
+        for column, has_label in enumerate(problem.train_labels.T):
+            if has_label.all():
+                bias[column] = _CERTAIN
+                continue
+            model.fit(vectors, has_label, problem.train_weights)
+            weights[used, column] = model.coef_[0]
+            bias[column] = model.intercept_[0]
+    else:
+        model.fit(vectors, problem.train_labels.argmax(axis=1), problem.train_weights)
+        # Of two classes, scikit-learn scores only the second.
+        scored = slice(problem.class_count - len(model.coef_), None)
+        weights[used, scored] = model.coef_.T
+        bias[scored] = model.intercept_
+    return {"rarity": rarity, "weights": weights, "bias": bias}
+
+
+def _vectors(members: csr_array, rarity: np.ndarray, params: Params) -> csr_array:
+    if params.weighting == "tf_idf":
+        return rarity_vectors(members, rarity)
+    return pooling_matrix(members, params.weighting)
+
+
+def _logits(problem: Problem, params: Params, members: csr_array) -> np.ndarray:
+    model = problem.precomputed
+    return (pooled(_vectors(members, model["rarity"], params), model["weights"]) + model["bias"]).astype(np.float32)
+
+
+def build(problem: Problem, params: Params) -> "Learner":
+    from isnn.nn.fitted import Fitted
+
+    return Fitted(problem, params, partial(_logits, problem, params))
+
+
+def predictor(problem: Problem, params: Params, state: Arrays) -> Predictor:
+    return Predictor(partial(_logits, problem, params), lambda logits: logits)
