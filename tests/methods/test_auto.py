@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 import torch
 from helpers import fit, learner_of, node_lists, toy
+from scipy.sparse import csr_array
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, log_loss
 
 import isnn
 from isnn.io.files import read_arrays
-from isnn.methods.auto import Params, forest, members, race, stacking
+from isnn.methods.auto import Params, forest, members, node_members, race, stacking
 from isnn.methods.auto.logistic import BIAS_SCALE, centred_with_bias, logistic_stages
 from isnn.methods.auto.task import Task, inner_folds, row_weights
 from isnn.methods.auto.views import node_tables, views_of_problem
@@ -144,6 +145,29 @@ def test_out_of_fold_logits_are_those_of_scikit_learn_on_the_other_folds():
         model = LogisticRegression(C=10, fit_intercept=False, tol=1e-9)
         model.fit(design[~held_out], task.labels[~held_out].argmax(axis=1))
         np.testing.assert_allclose(softmax(logits[held_out], axis=1), model.predict_proba(design[held_out]), atol=5e-3)
+
+
+def test_the_votes_of_nodes_are_those_of_a_worked_example():
+    """Node 0 is in three subgraphs of the first class, node 1 in one of the second, and node 2 in none."""
+    sets = csr_array(np.array([[1, 0, 0]] * 3 + [[0, 1, 0]], np.float32))
+    task = Task(sets, {}, np.eye(2, dtype=np.float32)[[0, 0, 0, 1]], False, np.arange(4), np.array([0, 1, 1, 0]))
+    member = node_members.NodeVotes()
+    (stage,) = member.stages(task, np.random.default_rng(0))
+    scores = member.scorer(stage.state(), None)(csr_array(np.eye(3, dtype=np.float32)), {})
+    np.testing.assert_allclose(np.exp(scores), [[5 / 4, 1 / 4], [1 / 2, 5 / 2], [1, 1]], rtol=1e-4)
+    # Out of fold, the last subgraph's node has never been seen.
+    assert stage.scores[3].tolist() == [0, 0]
+
+
+def test_the_forest_of_common_nodes_finds_that_exactly_one_of_two_is_there():
+    rng = np.random.default_rng(0)
+    sets = rng.random((400, 300)) < np.r_[0.5, 0.5, np.full(6, 0.3), np.full(292, 0.005)]
+    sets = csr_array(sets.astype(np.float32))
+    classes = (sets[:, :2].sum(axis=1) == 1).astype(int)
+    task = Task(sets[:300], {}, np.eye(2, dtype=np.float32)[classes[:300]], False, np.arange(300), np.arange(300) % 3)
+    member = node_members.CommonNodes(40, multilabel=False)
+    *_, stage = member.stages(task, rng)
+    assert (member.scorer(stage.state(), None)(sets[300:], {}).argmax(axis=1) == classes[300:]).mean() > 0.9
 
 
 def test_the_member_isnn_plus_ends_where_the_method_does():

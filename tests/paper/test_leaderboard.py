@@ -75,9 +75,9 @@ def test_a_file_from_a_mirror_must_have_its_pinned_hash(tmp_path):
 def test_the_plan_has_every_method_on_every_dataset_on_shared_folds():
     plan = plan_of(preset="benchmark")
     jobs = list(plan.scored_jobs.values())
-    assert len({(job.dataset.name, job.method.name) for job in jobs}) == len(jobs) == 7 * 9
+    assert len({(job.dataset.name, job.method.name) for job in jobs}) == len(jobs) == 10 * 11
     assert {job.dataset.folds.count for job in jobs} == {10} and all(job.cross_validated for job in jobs)
-    assert {job.method.name for job in jobs if len(job.seeds) < 10} <= {"glass"}
+    assert {job.dataset.name for job in jobs if len(job.seeds) < 10} <= {"tcga", "wikispeedia"}
     for job in (job for job in jobs if job.method.name in ("glass", "ssnp") and job.dataset.name == "density"):
         assert (job.params["aggregation"], job.params["node_features"]) == ("sum", "constant")
 
@@ -106,6 +106,7 @@ def accuracy(job, seed):
 @pytest.fixture(scope="module")
 def report():
     options = {"preset": "benchmark", "tune": False, "folds": 10, "method_settings": MINE}
+    options["datasets"] = "density,coreness,docred,diseases,ppi_bp"
     options["experiment_settings"] = {"benchmark": {"fewer_folds": {"glass": {"coreness": 5, "docred": 3}}}}
     return Report(made_up_input(accuracy, seconds=lambda job: 2 + (job.method.name == "glass"), **options))
 
@@ -113,11 +114,14 @@ def report():
 def test_ranks_and_times_are_those_of_the_records_and_fewer_folds_are_marked(report, tmp_path):
     write_parts(report.tables.values(), tmp_path)
     rows = [row for row in read_csv(tmp_path / "tables/benchmark.csv") if row["metric"] == "micro_f1"]
-    means = np.array([float(row["mean"]) for row in rows]).round(3).reshape(7, 10)
-    assert [float(row["mean_rank"]) for row in rows[:10]] == pytest.approx(rankdata(-means, axis=1).mean(axis=0))
+    means = np.array([float(row["mean"]) for row in rows]).round(3).reshape(5, 12)
+    ranks = np.array([float(row["mean_rank"]) for row in rows]).reshape(5, 12)
+    assert [row["kind"] for row in rows[::12]] == ["real", "synthetic", "synthetic", "real", "real"]
+    for kind in ([1, 2], [0, 3, 4]):
+        assert ranks[kind][0] == pytest.approx(rankdata(-means[kind], axis=1).mean(axis=0))
     shown = dict(report.tables["benchmark"].rows)
-    assert next(iter(shown)) == "Mine & co_1" and (shown["GLASS"][-1].text, shown["Auto"][-1].text) == ("21.0", "14.0")
-    assert [note for entry in shown["GLASS"] for note in entry.notes if "folds" in note] == ["5 folds", "3 folds"]
+    assert next(iter(shown)) == "Mine & co_1" and (shown["GLASS"][-1].text, shown["Auto"][-1].text) == ("15.0", "10.0")
+    assert [note for entry in shown["GLASS"] for note in entry.notes if "folds" in note] == ["3 folds", "5 folds"]
 
 
 def test_a_method_that_ran_on_other_hardware_has_no_time_beside_the_others():
@@ -130,7 +134,7 @@ def test_a_method_that_ran_on_other_hardware_has_no_time_beside_the_others():
 def test_the_users_method_is_tested_against_each_other_one_on_each_dataset(report, tmp_path):
     write_parts(report.tables.values(), tmp_path)
     rows = read_csv(tmp_path / "tables/tests_benchmark.csv")
-    assert {row["first"] for row in rows} == {"mine"} and len({(row["dataset"], row["second"]) for row in rows}) == 63
+    assert {row["first"] for row in rows} == {"mine"} and len({(row["dataset"], row["second"]) for row in rows}) == 55
     (row,) = (row for row in rows if (row["dataset"], row["second"]) == ("docred", "auto"))
     assert float(row["difference"]) == pytest.approx(0.205) and row["effect"] == "holds"
     assert r"Mine \& co\_1" in (tmp_path / "tables/tests_benchmark.tex").read_text()

@@ -33,7 +33,7 @@ def test_influences_match_the_jackknife_of_scikit_learns_score(metric):
     everyone = np.arange(len(labels))
     jackknife = np.array([score(everyone) - score(everyone != row) for row in everyone]) * (len(labels) - 1)
     influence = (
-        auroc_influence(labels, probabilities) if metric == "auroc" else micro_f1_influence(labels, probabilities, True)
+        auroc_influence(labels, probabilities) if metric == "auroc" else micro_f1_influence(labels, probabilities > 0.5)
     )
     # The two agree to first order, so to about 1 / 120.
     np.testing.assert_allclose(influence, jackknife, rtol=0.03, atol=0.01)

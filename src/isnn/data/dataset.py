@@ -178,6 +178,14 @@ class Dataset:
         order = [SPLITS.index(name) for name in ("train", "test", "val", "unlabelled")]
         return replace(self, splits=np.array(order, np.int8)[self.splits])
 
+    def random_folds(self, count: int, seed: int) -> np.ndarray:
+        """Deal the labelled subgraphs, or their groups, into folds by chance alone. Labels have no part in it."""
+        rows = np.flatnonzero(self.labels.any(axis=1))
+        units = np.unique(rows if self.groups is None else self.groups[rows], return_inverse=True)[1]
+        folds = np.full(len(self.labels), -1)
+        folds[rows] = np.random.default_rng(seed).permutation(units.max() + 1)[units] % count
+        return folds
+
     def with_fold_held_out(self, folds: np.ndarray, fold: int) -> Self:
         """That fold is the test split, the next one validates, and the others train. A fold of -1 has no label."""
         places = [folds < 0, folds == fold, folds == (fold + 1) % (folds.max() + 1)]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from isnn.graph.matrices import scaled
+from isnn.graph.matrices import entry_rows, scaled
 
 
 def rarity_of(rows: int, counts: np.ndarray) -> np.ndarray:
@@ -14,4 +14,5 @@ def rarity_of(rows: int, counts: np.ndarray) -> np.ndarray:
 def rarity_vectors(members: csr_array, rarity: np.ndarray) -> csr_array:
     """Return rows of unit length, in which each node counts by its rarity."""
     weighted = csr_array((rarity[members.indices], members.indices, members.indptr), shape=members.shape)
-    return scaled(weighted, weighted.power(2).sum(axis=1).clip(min=1) ** -0.5)
+    squares = np.bincount(entry_rows(weighted), weighted.data**2, minlength=weighted.shape[0])
+    return scaled(weighted, squares.clip(min=1) ** -0.5)

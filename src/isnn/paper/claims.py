@@ -7,7 +7,7 @@ from isnn.io.console import counted
 from isnn.paper.comparisons import Comparison, Family
 from isnn.paper.scores import OTHER_HARDWARE, Scores, cut_short_note
 from isnn.render.text import listed, number, signed
-from isnn.stats.intervals import one_for_each_fold
+from isnn.stats.intervals import subgraphs_tested
 from isnn.stats.verdicts import (
     MARGIN,
     Effect,
@@ -105,7 +105,7 @@ def _sample_needed(family: Family) -> str:
     needs = []
     for comparison in undecided:
         if comparison.test and comparison.difference >= family.margin:
-            tested = sum(len(score.influence) for score in one_for_each_fold(comparison.first.scores))
+            tested = subgraphs_tested(comparison.first.scores)
             needed = tested * growth_needed(comparison.test.estimate, len(undecided) * family.looks)
             needs.append(f"{float(f'{needed:.2g}'):,.0f} for {comparison.label}")
     if not needs or not family.complete:

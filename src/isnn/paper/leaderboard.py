@@ -18,13 +18,24 @@ from isnn.render.table import Entry, Table
 from isnn.render.text import listed, number, signed
 from isnn.stats.intervals import LEVEL
 
+REAL, SYNTHETIC = "real", "synthetic"
+
 
 class Leaderboard:
+    name = LEADERBOARD
+
     def __init__(self, scores: Scores) -> None:
         self.scores = scores
-        self.results = {(one.cell.dataset, one.cell.method): one for one in scores.of(LEADERBOARD) if one.cell.jobs}
+        self.results = {(one.cell.dataset, one.cell.method): one for one in scores.of(self.name) if one.cell.jobs}
         self.hardware = UsualHardware([record for result in self.results.values() for record in result.records])
-        self.datasets = list(dict.fromkeys(dataset for dataset, _ in self.results))
+        datasets = dict.fromkeys(dataset for dataset, _ in self.results)
+        self.datasets = sorted(datasets, key=lambda dataset: self.kind_of(dataset) == SYNTHETIC)
+
+    def kind_of(self, dataset: str) -> str:
+        return SYNTHETIC if self.scores.plan.datasets[dataset].is_synthetic else REAL
+
+    def datasets_of(self, kind: str) -> list[str]:
+        return [dataset for dataset in self.datasets if self.kind_of(dataset) == kind]
 
     @cached_property
     def methods(self) -> list[str]:
@@ -33,13 +44,23 @@ class Leaderboard:
         return sorted(names, key=lambda name: self.ranks.get(name, np.inf))
 
     @cached_property
+    def ranks_by_kind(self) -> dict[str, dict[str, float]]:
+        """Real and synthetic datasets are ranked apart, and the real ones come first."""
+        kinds = dict.fromkeys(map(self.kind_of, self.datasets))
+        return {kind: self._mean_ranks(self.datasets_of(kind)) for kind in kinds}
+
+    @property
     def ranks(self) -> dict[str, float]:
-        """Only a method with a score on every dataset is ranked. Scores that print alike share their ranks."""
-        means = {
-            method: [float(number(one.mean)) for one in self.results_of(method)]
-            for method in dict.fromkeys(method for _, method in self.results)
-            if all(one.records and not one.uses_held_out_labels for one in self.results_of(method))
-        }
+        """The mean ranks on the real datasets or, if there are none, on the synthetic ones."""
+        return next(iter(self.ranks_by_kind.values()), {})
+
+    def _mean_ranks(self, datasets: list[str]) -> dict[str, float]:
+        """Only a method with a score on each of them is ranked. Scores that print alike share their ranks."""
+        means = {}
+        for method in dict.fromkeys(method for _, method in self.results):
+            results = [self.results[dataset, method] for dataset in datasets]
+            if all(result.records and not result.uses_held_out_labels for result in results):
+                means[method] = [float(number(result.mean)) for result in results]
         table = np.array(list(means.values()))
         return {
             name: float(((table > own).sum(axis=0) + ((table == own).sum(axis=0) + 1) / 2).mean())
@@ -71,7 +92,7 @@ class Leaderboard:
     def families(self) -> dict[tuple[str, str], Family]:
         """Holm's correction is over one subject's rivals on one dataset."""
         return {
-            (subject, dataset): family_of(self.scores, Design("", [LEADERBOARD], pairs), [dataset])
+            (subject, dataset): family_of(self.scores, Design("", [self.name], pairs), [dataset])
             for subject in self.subjects
             for pairs in [[(subject, rival) for rival in self.methods if rival != subject]]
             for dataset in self.datasets
@@ -79,9 +100,13 @@ class Leaderboard:
 
     def sentences(self) -> list[str]:
         name, found = self.scores.method_label, []
-        if len(self.ranks) > 1:
-            first, second = (f"{name(one)} ({self.ranks[one]:.1f})" for one in self.methods[:2])
-            found.append(f"By mean rank among {len(self.ranks)} methods, {first} comes first and {second} second.")
+        for kind, ranks in self.ranks_by_kind.items():
+            if len(ranks) > 1:
+                first, second = (f"{name(one)} ({ranks[one]:.1f})" for one in sorted(ranks, key=ranks.__getitem__)[:2])
+                datasets = counted(len(self.datasets_of(kind)), f"{kind} dataset")
+                found.append(
+                    f"By mean rank among {len(ranks)} methods on {datasets}, {first} comes first and {second} second."
+                )
         for subject in self.subjects:
             tested = [
                 one for dataset in self.datasets for one in self.families[subject, dataset].comparisons if one.test
@@ -100,16 +125,16 @@ class Leaderboard:
             return None
         best, runner_up = self.methods[:2]
         name = self.scores.method_label
-        datasets = self.scores.plan.datasets
-        real = [dataset for dataset in self.datasets if not datasets[dataset].is_synthetic]
+        real = self.datasets_of(REAL)
         comparisons = (comparison for dataset in real for comparison in self.families[best, dataset].comparisons)
         against = (comparison for comparison in comparisons if comparison.second.cell.method == runner_up)
         clear = sum(_is_clear(comparison) and comparison.difference > 0 for comparison in against)
-        text = f"{name(best)}, which ranks first of {len(self.ranks)} over {counted(len(self.datasets), 'dataset')}."
+        text = f"{name(best)}, which ranks first of {len(self.ranks)} on"
         if not real:
-            return f"{text} None of them is real data."
+            return f"{text} {counted(len(self.datasets), 'dataset')}. None of them is real data."
         return (
-            f"{text} Its lead over {name(runner_up)} is significant on {clear or 'none'} of the {len(real)} real ones."
+            f"{text} {counted(len(real), 'real dataset')}. "
+            f"Its lead over {name(runner_up)} is significant on {clear or 'none'} of them."
         )
 
     def tables(self) -> list[Table]:
@@ -119,8 +144,9 @@ class Leaderboard:
         scores, shown = self.scores, list(self.results.values())
         rows = []
         for method in self.methods:
-            rank, seconds = self.ranks.get(method), self.total_seconds(method)
-            totals = [Entry("" if rank is None else f"{rank:.1f}"), Entry("" if seconds is None else f"{seconds:,.1f}")]
+            totals = [Entry(f"{own[method]:.1f}" if method in own else "") for own in self.ranks_by_kind.values()]
+            seconds = self.total_seconds(method)
+            totals.append(Entry("" if seconds is None else f"{seconds:,.1f}"))
             rows.append(
                 (scores.method_label(method), [*(self._entry(one) for one in self.results_of(method)), *totals])
             )
@@ -129,19 +155,25 @@ class Leaderboard:
             LEADERBOARD,
             "The benchmark",
             f"Test micro-F1, as the mean ± the sample standard deviation over {scores.config.folds} folds that all "
-            "methods share. The seconds are the processor time of one fold on each dataset, added up, without tuning "
+            "methods share. Real and synthetic datasets have mean ranks of their own. "
+            "The seconds are the processor time of one fold on each dataset, added up, without tuning "
             "and without pretraining node features.",
-            ["Method", *map(self.label, self.datasets), "Mean rank", "Seconds"],
+            ["Method", *map(self.label, self.datasets), *(f"Rank, {kind}" for kind in self.ranks_by_kind), "Seconds"],
             rows,
-            (*CSV_COLUMNS, "mean_rank", "seconds_per_fold"),
+            (*CSV_COLUMNS, "mean_rank", "seconds_per_fold", "kind"),
             [
-                [*csv_row(one), self.ranks.get(one.cell.method) if metric == "micro_f1" else None, self.seconds_of(one)]
+                [*csv_row(one), self._rank_beside(one), self.seconds_of(one), self.kind_of(one.cell.dataset)]
                 for metric in scores.metrics(LEADERBOARD)
                 for one in scores.of(LEADERBOARD, metric)
                 if one.cell.jobs
             ],
             notes + [LEAK_NOTE] * any(one.uses_held_out_labels for one in shown),
         )
+
+    def _rank_beside(self, result: Result) -> float | None:
+        """Return the method's mean rank on the datasets of this one's kind."""
+        ranks = self.ranks_by_kind[self.kind_of(result.cell.dataset)]
+        return ranks.get(result.cell.method) if result.metric == "micro_f1" else None
 
     def _entry(self, result: Result) -> Entry:
         if not result.records:
@@ -164,10 +196,10 @@ class Leaderboard:
             rows += [(f"The lead of {name(subject)}", [])] if rivals and self.subjects[1:] else []
             rows += [(name(one), [_test_entry(found.get((own, one))) for own in self.datasets]) for one in rivals]
         return Table(
-            f"tests_{LEADERBOARD}",
+            f"tests_{self.name}",
             f"Paired tests: {listed([name(one) for one in self.subjects]) or 'a method'} against each other method",
-            "The lead in test micro-F1, on the folds that both methods ran. The tests have Nadeau and Bengio's "
-            "correction for the overlap of training sets, and Holm's within each dataset. A difference with "
+            "The lead in test micro-F1, on the folds or seeds that both methods ran. The tests have Nadeau and "
+            "Bengio's correction where training sets overlap, and Holm's within each dataset. A difference with "
             f"p < {LEVEL} is in bold.",
             ["Against", *map(self.label, self.datasets)],
             rows,

@@ -40,9 +40,10 @@ def leaderboard_figure(leaderboard: Leaderboard) -> Panels:
                 place = (max(seconds, 0.01), ranks[method])
                 axes.plot(*place, "o", color=COLOURS[0], markersize=5)
                 axes.annotate(name, place, xytext=(0, 5), textcoords="offset points", ha="center", size=7)
+        kind = next(iter(leaderboard.ranks_by_kind))
         axes.margins(x=0.2)
         axes.set(title="Rank against time", xscale="log", ylim=(len(ranks) + 0.5, 0.4))
-        axes.set(xlabel="Seconds for one fold of each dataset", ylabel="Mean rank (1 is best)")
+        axes.set(xlabel="Seconds for one fold of each dataset", ylabel=f"Mean rank on {kind} data (1 is best)")
 
     return Panels(
         LEADERBOARD_FIGURE,

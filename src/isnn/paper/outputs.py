@@ -14,6 +14,8 @@ from isnn.study.plan import Cell, Plan
 LEADERBOARD = "benchmark"
 """This experiment compares methods across datasets, and has a table and a figure of its own kind."""
 LEADERBOARD_FIGURE = "benchmark_overview"
+FIELD = "field"
+"""This one compares them under the protocol of other papers, beside those papers' figures."""
 ON_FIXED_SPLIT = ("table2", "table3", "rivals")
 """These experiments compare methods on a dataset's own split."""
 
@@ -50,6 +52,8 @@ def experiment_outputs(plan: Plan, name: str) -> Outputs:
     """Return an experiment's table and, if it is a sweep, its curve."""
     if name == LEADERBOARD:
         return Outputs([name, f"tests_{name}"], [LEADERBOARD_FIGURE])
+    if name == FIELD:
+        return Outputs([name, f"tests_{name}"], [])
     methods = {cell.method for cell in _run_cells(plan, [name])}
     checks = [
         key
@@ -94,7 +98,7 @@ def report_outputs(plan: Plan) -> Outputs:
 
 
 def is_leaderboard_alone(plan: Plan) -> bool:
-    return list(plan.cells) == [LEADERBOARD]
+    return bool(plan.cells) and set(plan.cells) <= {LEADERBOARD, FIELD}
 
 
 def _run_cells(plan: Plan, experiments: Iterable[str]) -> list[Cell]:

@@ -20,7 +20,7 @@ from isnn.paper.designs import CHECKS
 from isnn.paper.graph_controls import CONTROL_MARGIN
 from isnn.paper.hardware import machine_of
 from isnn.paper.leaderboard import Leaderboard
-from isnn.paper.outputs import LEADERBOARD, is_leaderboard_alone
+from isnn.paper.outputs import FIELD, LEADERBOARD, is_leaderboard_alone
 from isnn.paper.score_tables import LAYOUTS
 from isnn.paper.scores import METRICS, Result, Scores, anchor_of
 from isnn.paper.summary import Summary
@@ -36,7 +36,7 @@ from isnn.study.plan import Cell
 
 PAPER_URL = "https://openreview.net/pdf?id=QhCb3FAQi2"
 # The templates have a place for each of these. Any other experiment goes into a section for them all.
-_PLACED_EXPERIMENTS = {*LAYOUTS, "floor", LEADERBOARD, *(check.experiment for check in CHECKS.values())}
+_PLACED_EXPERIMENTS = {*LAYOUTS, "floor", LEADERBOARD, FIELD, *(check.experiment for check in CHECKS.values())}
 
 
 class Setting(NamedTuple):
@@ -55,12 +55,15 @@ def write_pages(
     summary: Summary,
     families: Mapping[str, Sequence[Family]],
     claims: Sequence[Claim],
-    benchmark: Leaderboard,
+    boards: tuple[Leaderboard, Leaderboard],
     tables: Mapping[str, Table],
     figures: Mapping[str, Chart],
     folder: Path,
 ) -> None:
+    """`boards` are the benchmark and the field's table. One that was not run has no results."""
     scores = summary.scores
+    benchmark, field = boards
+    apart = [board for board in boards if board.scores is not scores]
     environment = page_environment(Path(__file__).with_name("templates"))
     environment.filters.update(
         listed=lambda names: listed(list(names)),
@@ -70,13 +73,14 @@ def write_pages(
         signed=signed,
     )
     table8, table9 = (scores.plan.only([name]).scored_jobs.keys() for name in ("table8", "table9"))
-    configs = {benchmark.scores: "benchmark.yaml"} | {scores: "config.yaml"}
+    configs = {scores: "config.yaml"} | {board.scores: f"{board.name}.yaml" for board in apart}
     environment.globals.update(
         summary=summary,
         scores=scores,
         families=families,
         claims=claims,
         benchmark=benchmark,
+        field=field,
         tables=tables,
         figures=figures,
         paper_url=PAPER_URL,
@@ -86,7 +90,7 @@ def write_pages(
         control_margin=CONTROL_MARGIN,
         reach=reach,
         least_saving=pbgd.LEAST_SAVING,
-        comparisons=_comparisons(scores, families, benchmark),
+        comparisons=_comparisons(scores, families, boards),
         table9_repeats_table8=bool(table9) and table9 == table8,
         pictures={
             name: list(_pictures(one, folder))
@@ -95,7 +99,7 @@ def write_pages(
         },
         other_experiments=[name for name in scores.plan.cells if name not in _PLACED_EXPERIMENTS],
         settings=list(_settings(configs, folder)),
-        other_summary=None if benchmark.scores is scores else Summary(benchmark.scores, families),
+        other_summaries={board.name: Summary(board.scores, families) for board in apart},
     )
     for own, name in configs.items():
         config = yaml.safe_dump(own.config.protocol(), sort_keys=False, allow_unicode=True, default_flow_style=None)
@@ -119,7 +123,7 @@ def _pictures(chart: Panels, folder: Path) -> Iterator[str]:
 def _settings(configs: Mapping[Scores, str], folder: Path) -> Iterator[Setting]:
     """A setting that several tables share is listed once, with the command of the first."""
     seen = set()
-    for scores, config_file in reversed(list(configs.items())):
+    for scores, config_file in configs.items():
         for experiment, cells in scores.plan.cells.items():
             for cell in cells:
                 if cell.jobs and anchor_of(cell) not in seen:
@@ -129,7 +133,7 @@ def _settings(configs: Mapping[Scores, str], folder: Path) -> Iterator[Setting]:
 
 def _setting(scores: Scores, experiment: str, cell: Cell, config_file: str) -> Setting:
     job = scores.plan.scored_jobs[cell.jobs[0]]
-    kinds = {"cross-validated": job.cross_validated, "held-out labels shuffled": job.shuffled, "timed": job.timed}
+    kinds = {"cross-validated": job.shares_folds, "held-out labels shuffled": job.shuffled, "timed": job.timed}
     name = f"{scores.method_label(cell.method)} on {scores.dataset_label(cell.dataset)}"
     title = ", ".join(filter(None, [name, values_text(cell.swept), *(kind for kind in kinds if kinds[kind])]))
     command = ["snakemake", experiment, "--cores", "all", "--configfile", config_file]
@@ -142,10 +146,11 @@ def _setting(scores: Scores, experiment: str, cell: Cell, config_file: str) -> S
     return Setting(anchor_of(cell), f"{title} ({experiment})", job, runs, results, shlex.join(command))
 
 
-def _comparisons(scores: Scores, families: Mapping[str, Sequence[Family]], benchmark: Leaderboard) -> list[Comparison]:
+def _comparisons(
+    scores: Scores, families: Mapping[str, Sequence[Family]], boards: Sequence[Leaderboard]
+) -> list[Comparison]:
     """Return each difference that the report shows, once."""
     of_claims = chain(*families.values(), *check_families(scores).values())
-    found = (
-        comparison for family in chain(of_claims, benchmark.families.values()) for comparison in family.comparisons
-    )
+    of_boards = (family for board in boards for family in board.families.values())
+    found = (comparison for family in chain(of_claims, of_boards) for comparison in family.comparisons)
     return list({comparison.anchor: comparison for comparison in found}.values())

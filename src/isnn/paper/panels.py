@@ -15,7 +15,6 @@ from isnn.render.chart import Panels
 from isnn.render.drawing import COLOURS, DASHES, MARKERS, legend_below, line_style, plain, short_names
 from isnn.render.text import listed, number
 from isnn.runs.record import Record
-from isnn.stats.metrics import decide
 
 # The methods whose confusions are drawn. Where one was not run, the next of the tables takes its place.
 _CONFUSED = ("isnn", "isnn_plus")
@@ -151,9 +150,7 @@ def confusion(result: Result) -> np.ndarray:
     """Of the test subgraphs with the row's class, return the share that was given the column's. Runs are pooled."""
     tests = [record.test for record in result.records if record.test]
     labels = np.concatenate([test.labels.array for test in tests])
-    counts = labels.T.astype(float) @ decide(
-        np.concatenate([test.probabilities.array for test in tests]), result.multilabel
-    )
+    counts = labels.T.astype(float) @ np.concatenate([test.decisions for test in tests])
     return counts / np.where(labels.any(axis=0), labels.sum(axis=0), np.nan)[:, None]
 
 

@@ -12,9 +12,10 @@ from isnn.paper import tables
 from isnn.paper.claims import claims
 from isnn.paper.comparisons import families
 from isnn.paper.designs import CHECKS
+from isnn.paper.field import FieldTable
 from isnn.paper.leaderboard import Leaderboard
 from isnn.paper.leaderboard_figure import leaderboard_figure
-from isnn.paper.outputs import LEADERBOARD, experiment_outputs, is_leaderboard_alone, report_outputs
+from isnn.paper.outputs import FIELD, LEADERBOARD, experiment_outputs, is_leaderboard_alone, report_outputs
 from isnn.paper.score_tables import floor_table, score_table
 from isnn.paper.scores import Scores
 from isnn.paper.summary import Summary
@@ -32,6 +33,8 @@ def experiment_parts(scores: Scores, name: str) -> list[Part]:
     if name == LEADERBOARD:
         leaderboard = Leaderboard(scores)
         return [*leaderboard.tables(), leaderboard_figure(leaderboard)]
+    if name == FIELD:
+        return [*FieldTable(scores).tables()]
     if any(check.experiment == name for check in CHECKS.values()):
         from isnn.paper.checks import check_parts
 
@@ -55,13 +58,15 @@ def write_parts(parts: Iterable[Part], folder: Path) -> None:
 class Report:
     """The page of some experiments, with the tables and figures that draw on several of them."""
 
-    def __init__(self, source: ReportInput, leaderboard: ReportInput | None = None) -> None:
-        """The leaderboard is that of `source`, unless it was run under a config of its own."""
+    def __init__(self, source: ReportInput, *others: ReportInput) -> None:
+        """`others` are the benchmark and the field's table, if they were run under configs of their own."""
         from isnn.paper.checks import checked_claims
 
         self.scores = Scores(source)
-        self.leaderboard = Leaderboard(Scores(leaderboard) if leaderboard else self.scores)
-        self.sources = list(dict.fromkeys([self.scores, self.leaderboard.scores]))
+        self.sources = [self.scores, *map(Scores, others)]
+        source_of = {name: scores for scores in self.sources for name in scores.plan.cells}
+        self.leaderboard = Leaderboard(source_of.get(LEADERBOARD, self.scores))
+        self.field = FieldTable(source_of.get(FIELD, self.scores))
         self.families = families(self.scores)
         self.claims = [*claims(self.scores, self.families), *checked_claims(self.scores)]
         self.summary = Summary(self.scores, self.families)
@@ -102,7 +107,8 @@ class Report:
         write_parts(self.own_parts, folder)
         rows = (row for scores in self.sources for row in tables.run_rows(scores))
         write_csv(folder / "tables/runs.csv", tables.RUNS_HEADER, rows)
-        write_pages(self.summary, self.families, self.claims, self.leaderboard, self.tables, self.figures, folder)
+        boards = (self.leaderboard, self.field)
+        write_pages(self.summary, self.families, self.claims, boards, self.tables, self.figures, folder)
 
     def write(self, folder: Path) -> Path:
         """Write the whole folder, and return the page's path."""

@@ -4,7 +4,7 @@ import csv
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from isnn.paper.hardware import UsualHardware
 from isnn.paper.outputs import ON_FIXED_SPLIT
 from isnn.render.text import number
 from isnn.runs.record import Record
-from isnn.stats.intervals import Estimate, Score, auroc_influence, mean_of, micro_f1_influence, one_for_each_fold
+from isnn.stats.intervals import Estimate, Score, auroc_influence, mean_of, micro_f1_influence, subgraphs_tested
 from isnn.study.plan import Cell
 from isnn.study.report_input import ReportInput
 
@@ -55,10 +55,13 @@ class Result:
 
     @cached_property
     def scores(self) -> list[Score]:
-        return [
-            Score(value, self._influence(record), record.seed, record.folds.count if record.folds else None)
-            for value, record in zip(self.values, self.records, strict=True)
-        ]
+        scores = []
+        for value, record in zip(self.values, self.records, strict=True):
+            score = Score(value, self._influence(record), record.seed)
+            if record.folds:
+                score = replace(score, folds=record.folds.count, redrawn=record.folds.redrawn)
+            scores.append(score)
+        return scores
 
     @cached_property
     def interval(self) -> tuple[float, float] | None:
@@ -69,8 +72,7 @@ class Result:
             low, high = Estimate(self.mean, self.sd**2 / len(self.records), len(self.records) - 1).interval()
             return max(low, 0.0), high
         estimate = mean_of(self.scores)
-        sizes = [len(score.influence) for score in one_for_each_fold(self.scores)]
-        return estimate.share_interval(sum(sizes) if self.records[0].folds else sizes[0]) if estimate else None
+        return estimate.share_interval(subgraphs_tested(self.scores)) if estimate else None
 
     @property
     def solver_misses(self) -> int:
@@ -90,10 +92,11 @@ class Result:
 
     def _influence(self, record: Record) -> np.ndarray:
         assert record.test is not None
-        labels, probabilities = record.test.labels.array, record.test.probabilities.array
+        test = record.test
         if self.metric == "auroc":
-            return auroc_influence(labels, probabilities)
-        return micro_f1_influence(labels, probabilities, record.test.multilabel)
+            # An archive has half precision, and must give the intervals that the runs themselves give.
+            return auroc_influence(test.labels.array, test.probabilities.array.astype(np.float16))
+        return micro_f1_influence(test.labels.array, test.decisions)
 
 
 def value_of(record: Record, metric: str) -> float | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt, SerializerFunctionWrapHandler, model_serializer
 
 from isnn.io.files import digest
 from isnn.io.migrations import UNKNOWN_VERSION, upgrade_run
@@ -22,7 +22,7 @@ SCORING_VERSION = 1
 TUNING_VERSION = 1
 
 # At their defaults these fields are no part of a key, so that adding one renames no stored run.
-_OPTIONAL_FIELDS = ("selected_on", "kept_epoch")
+_OPTIONAL_FIELDS = ("selected_on", "kept_epoch", "chooses_threshold")
 
 
 class FeatureSettings(Settings):
@@ -47,6 +47,17 @@ class Pretraining(Value):
 class Folds(Value):
     count: int
     version: int = FOLDS_VERSION
+    redrawn: bool = False
+    """If so, each seed draws folds of its own, and is tested on the first."""
+
+    def fold_of(self, seed: int) -> int:
+        """Seeds beyond the last fold go through the folds again."""
+        return 0 if self.redrawn else seed % self.count
+
+    @model_serializer(mode="wrap")
+    def _without_default(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """At its default, `redrawn` is no part of a key either."""
+        return {name: value for name, value in serialise(self).items() if name != "redrawn" or value}
 
 
 class RunIdentity(Value):
@@ -73,6 +84,8 @@ class RunIdentity(Value):
     """The validation score that chooses the epoch."""
     kept_epoch: int | None = None
     """A run that trains on all labelled rows has no validation score, and keeps this epoch."""
+    chooses_threshold: bool = False
+    """Whether several labels are decided at the threshold that is best on validation, in place of one half."""
 
     @cached_property
     def setting_key(self) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from isnn.io.settings import Value
 from isnn.runs.identity import RunIdentity
+from isnn.stats.metrics import decide
 
 
 class Stopwatch:
@@ -64,6 +65,27 @@ class Predictions(Value):
     labels: PackedArray
     probabilities: PackedArray
     multilabel: bool
+    predicted: PackedArray | None = None
+    """The classes that were predicted, if they are not those that the plain rule gives on `probabilities`."""
+
+    @classmethod
+    def of(cls, labels: np.ndarray, probabilities: np.ndarray, predicted: np.ndarray, multilabel: bool) -> Self:
+        is_plain = np.array_equal(predicted, decide(probabilities, multilabel))
+        return cls(
+            labels=PackedArray.of(labels),
+            probabilities=PackedArray.of(probabilities),
+            multilabel=multilabel,
+            predicted=None if is_plain else PackedArray.of(predicted),
+        )
+
+    @property
+    def decisions(self) -> np.ndarray:
+        return self.predicted.array if self.predicted else decide(self.probabilities.array, self.multilabel)
+
+    def in_half_precision(self) -> Self:
+        """Return these with the same decisions, and with probabilities that take half the room."""
+        halves = self.probabilities.array.astype(np.float16)
+        return self.of(self.labels.array, halves, self.decisions, self.multilabel)
 
 
 class EmbeddingMap(Value):

@@ -62,9 +62,10 @@ class Inputs:
     def dataset_of(self, identity: RunIdentity) -> Dataset:
         """Return the dataset with the splits and labels that this run has."""
         dataset = self.dataset
-        if identity.fold is not None:
-            assert self.folds is not None
-            dataset = dataset.with_fold_held_out(self.folds, identity.fold)
+        if identity.folds and identity.fold is not None:
+            folds = dataset.random_folds(identity.folds.count, identity.seed) if identity.folds.redrawn else self.folds
+            assert folds is not None
+            dataset = dataset.with_fold_held_out(folds, identity.fold)
         return dataset.with_held_out_labels_shuffled(identity.seed) if identity.shuffled else dataset
 
 

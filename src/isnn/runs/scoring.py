@@ -8,7 +8,7 @@ import numpy as np
 from isnn.data.dataset import Dataset
 from isnn.graph.problem import SPLITS
 from isnn.io.files import read_arrays, read_if_intact, write_csv, write_json
-from isnn.runs.held_out import read_thresholds
+from isnn.runs.held_out import predictions_of, read_thresholds, thresholds_for
 from isnn.runs.identity import SCORING_VERSION
 from isnn.runs.record import EmbeddingMap, PackedArray, Predictions, Record
 from isnn.runs.run import Inputs, Run
@@ -32,7 +32,7 @@ def score(run: Run, inputs: Inputs) -> Record:
     history = np.column_stack([arrays["history"], arrays["seconds"]]).astype(np.float32)
     write_csv(run.files.history, ["epoch", *columns, "seconds"], ([i, *row] for i, row in enumerate(history, 1)))
     probabilities = arrays.get("probabilities")
-    thresholds = read_thresholds(run.folder)
+    thresholds = _thresholds(run, dataset, probabilities)
     record = record.replace(
         scoring_version=SCORING_VERSION,
         metrics={split: _metrics(dataset, split, probabilities, thresholds) for split in ("val", "test")},
@@ -43,14 +43,22 @@ def score(run: Run, inputs: Inputs) -> Record:
         names, classes, rows = dataset.subgraph_ids, dataset.classes, dataset.rows("test")
         path = run.files.predictions
         write_predictions(path, names, classes, probabilities, dataset.multilabel, splits, {}, thresholds)
-        labels, scores = PackedArray.of(dataset.labels[rows]), PackedArray.of(probabilities[rows])
+        predicted = decide(probabilities[rows], dataset.multilabel, thresholds)
         record = record.replace(
-            test=Predictions(labels=labels, probabilities=scores, multilabel=dataset.multilabel),
+            test=Predictions.of(dataset.labels[rows], probabilities[rows], predicted, dataset.multilabel),
             curves=_curves(arrays["history"], columns),
             map=_map(run, dataset, arrays.get("embeddings")),
         )
     write_json(run.files.record, record.model_dump(mode="json", exclude={*_DETAILS, "tuning_val_micro_f1"}))
     return record
+
+
+def _thresholds(run: Run, dataset: Dataset, probabilities: np.ndarray | None) -> np.ndarray | None:
+    if probabilities is None or not run.identity.chooses_threshold:
+        return read_thresholds(run.folder)
+    rows = dataset.rows("val")
+    validation = predictions_of(dataset, rows, probabilities[rows], np.zeros(len(rows), int), None)
+    return thresholds_for(dataset, rows, validation, "micro_f1")
 
 
 def _metrics(

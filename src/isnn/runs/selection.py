@@ -21,9 +21,10 @@ class Validation(nn.Module):
     weights: Tensor | None
     positives: float
 
-    def __init__(self, dataset: Dataset, metric: Metric = "micro_f1") -> None:
+    def __init__(self, dataset: Dataset, metric: Metric = "micro_f1", at_best_threshold: bool = False) -> None:
         super().__init__()
         self.dataset, self.metric = dataset, metric
+        self.at_best_threshold = at_best_threshold
         self.precision_classes = precision_classes(dataset.labels[dataset.rows("train")])
         # Micro-F1 is the history's first column. Another metric is its last.
         self.later_columns = () if metric == "micro_f1" else (f"val_{metric}",)
@@ -56,13 +57,22 @@ class Validation(nn.Module):
 
     def _micro_f1(self, logits: Tensor) -> Tensor:
         if self.multilabel:
-            predicted = logits > 0
+            predicted = logits >= self._best_threshold(logits) if self.at_best_threshold else logits > 0
         else:
             predicted = torch.zeros_like(self.labels).scatter_(1, logits.argmax(dim=1, keepdim=True), True)
         if self.weights is not None:
             predicted = predicted * self.weights
         score = 2 * (predicted * self.labels).sum() / (predicted.sum() + self.positives)
         return torch.where(logits.isfinite().all(), score, torch.nan)
+
+    def _best_threshold(self, logits: Tensor) -> Tensor:
+        """Return the logit from which on a label is best called present."""
+        ordered, order = logits.ravel().sort(descending=True)
+        hits = self.labels.ravel()[order].cumsum(0)
+        # Equal logits are called alike, so each counts as the last of its equals.
+        called = torch.searchsorted(-ordered, -ordered, right=True)
+        scores = hits[called - 1] / (called + self.positives)
+        return ordered.gather(0, scores.argmax(dim=0, keepdim=True))
 
 
 class Selection(nn.Module):

@@ -54,7 +54,7 @@ class Trainee(nn.Module):
         self.set_up = watch.read()
         self.cpu_seconds = 0.0
         self.learner.optimiser = Adam(self.learner.parameters(), run.params.lr, run.params.weight_decay)
-        self.validation = Validation(dataset, run.identity.selected_on)
+        self.validation = Validation(dataset, run.identity.selected_on, run.identity.chooses_threshold)
         self.columns = ("val_micro_f1", "loss", *self.learner.diagnostics, *self.validation.later_columns)
         self.selection = Selection(
             self.learner.model_state(),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from isnn.stats.metrics import decide, micro_f1
+from isnn.stats.metrics import micro_f1
 
 LEVEL = 0.05
 
@@ -22,6 +22,8 @@ class Score:
     """In cross-validation, this is the fold too. Seeds beyond the last fold go through the folds again."""
     folds: int | None = None
     """In cross-validation, the number of folds. One tests, one validates, and the others train."""
+    redrawn: bool = False
+    """Whether each seed drew folds of its own."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,7 @@ class Estimate:
         return float(stdtrit(self.degrees_of_freedom, 1 - LEVEL / 2))
 
 
-def micro_f1_influence(labels: np.ndarray, probabilities: np.ndarray, multilabel: bool) -> np.ndarray:
-    predicted = decide(probabilities, multilabel)
+def micro_f1_influence(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     hits, sizes = 2 * (labels & predicted).sum(axis=1), labels.sum(axis=1) + predicted.sum(axis=1)
     return (hits - micro_f1(labels, predicted) * sizes) / sizes.mean()
 
@@ -80,8 +81,8 @@ def auroc_influence(labels: np.ndarray, probabilities: np.ndarray) -> np.ndarray
 
 
 def one_for_each_fold(scores: Sequence[Score]) -> Sequence[Score]:
-    """Average the seeds of each fold, as they share their test subgraphs. Scores on a fixed split stay as they are."""
-    if not scores or (folds := scores[0].folds) is None:
+    """Average the seeds of each fold, as they share their test subgraphs. Other scores stay as they are."""
+    if not scores or (folds := scores[0].folds) is None or scores[0].redrawn:
         return scores
     by_fold: dict[int, list[Score]] = {}
     for score in scores:
@@ -92,6 +93,11 @@ def one_for_each_fold(scores: Sequence[Score]) -> Sequence[Score]:
         influence = np.mean([score.influence for score in own], axis=0)
         averaged.append(Score(value, influence, fold, folds))
     return averaged
+
+
+def subgraphs_tested(scores: Sequence[Score]) -> int:
+    """Return how many subgraphs these runs tested. Runs on redrawn folds count as at most one round of folds."""
+    return sum(len(score.influence) for score in one_for_each_fold(scores)[: scores[0].folds or 1])
 
 
 def mean_of(scores: Sequence[Score]) -> Estimate | None:
@@ -120,9 +126,7 @@ def difference_of(first: Sequence[Score], second: Sequence[Score]) -> Estimate |
     if estimate is None:
         return None
     # Methods that agree on every subgraph tested could still differ on the next one.
-    sizes = [len(difference.influence) for difference in one_for_each_fold(differences)]
-    tested = sum(sizes) if first[0].folds else sizes[0]
-    return replace(estimate, variance=max(estimate.variance, tested**-2.0))
+    return replace(estimate, variance=max(estimate.variance, subgraphs_tested(differences) ** -2.0))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

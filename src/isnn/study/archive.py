@@ -21,7 +21,7 @@ from isnn.study.job import Job
 from isnn.workflow_files import WORKFLOW_ROOT
 
 # The committed records, for which the name `reference` stands.
-REFERENCE_RUN, BENCHMARK = (WORKFLOW_ROOT / "records" / name for name in ("reference_run", "benchmark"))
+COMMITTED = [WORKFLOW_ROOT / "records" / name for name in ("reference_run", "benchmark", "field")]
 _SUFFIX = ".json.gz"
 
 
@@ -127,7 +127,7 @@ def find_in(archives: Sequence[Archive], job: Job, identity: RunIdentity) -> Rec
 
 
 def open_archives(names: Sequence[str]) -> list[Archive]:
-    folders = ([REFERENCE_RUN, BENCHMARK] if name == "reference" else [name] for name in names)
+    folders = (COMMITTED if name == "reference" else [name] for name in names)
     return [open_archive(folder) for own in folders for folder in own]
 
 
@@ -151,6 +151,8 @@ def _archived_form(record: Record, dataset: PlannedDataset) -> dict[str, Any]:
     unused = {name for name in ("metrics", "test", "curves", "map", "members") if not getattr(record, name)}
     if record.tuning_val_micro_f1 is None:
         unused.add("tuning_val_micro_f1")
+    if record.test:
+        record = record.replace(test=record.test.in_half_precision())
     data = {
         "name": dataset.name,
         "features": dataset.pretraining.settings.model_dump(),

@@ -103,6 +103,10 @@ class Experiment(Settings):
     # One run for each fold, in place of one for each seed.
     cross_validated: bool = False
     seeds_per_fold: Seeds = 1
+    # On these datasets, each seed draws its own split: a half trains, a quarter validates and a quarter tests.
+    redrawn_on: CommaList[str] = []  # noqa: RUF012
+    # Whether several labels are decided at the threshold that is best on validation, in place of one half.
+    chooses_threshold: bool = False
     # For a method and a dataset, how many of those folds to run, where all would take too long.
     fewer_folds: dict[str, dict[Name, Seeds]] = {}  # noqa: RUF012
     # Methods, with their variants, to which `tune` does not apply here.
@@ -116,6 +120,8 @@ class Experiment(Settings):
             raise ValueError("an experiment can't have both `extra_rows` and a `sweep`")
         if self.seeds_per_fold > 1 and not self.cross_validated:
             raise ValueError("`seeds_per_fold` needs `cross_validated`")
+        if self.redrawn_on and self.cross_validated:
+            raise ValueError("an experiment can't have both `redrawn_on` and `cross_validated`")
         return self
 
 
@@ -207,7 +213,14 @@ def load_config(base_file: Path, presets: Path, overrides: Mapping[str, Any]) ->
     known = {path.stem: path for path in presets.glob("*.yaml")}
     if name not in known:
         raise InputError(f"Config: preset: there is no preset {name!r}. {suggestion(name, known)}")
-    return Config.parse(merged(merged(base, _read(known[name])), overrides), "Config")
+    return Config.parse(merged(merged(base, _preset(known[name])), overrides), "Config")
+
+
+def _preset(path: Path) -> dict[str, Any]:
+    """A preset that names another under `extends` has all of that one's settings that it does not change."""
+    preset = _read(path)
+    parent = preset.pop("extends", None)
+    return merged(_preset(path.with_stem(parent)), preset) if parent else preset
 
 
 def overrides_from(files: Sequence[Path], settings: Sequence[str]) -> dict[str, Any]:

@@ -27,7 +27,8 @@ class Job(Value):
     timed: bool = False
     shuffled: bool = False
     cross_validated: bool = False
-    """If so, seed i is tested on fold i. Seeds beyond the last fold go through the folds again."""
+    """If so, each seed is tested on the fold that the dataset's `folds` give it."""
+    chooses_threshold: bool = False
     scored: bool = True
     """A point of a tuning grid is not scored on the test split."""
     tuning: "Tuning | None" = None
@@ -57,10 +58,10 @@ class Job(Value):
             parts.append("as tuned")
         if self.shuffled:
             parts.append("held-out labels shuffled")
-        goes_round_again = self.cross_validated and self.seeds[-1] >= self.dataset.folds.count
+        goes_round_again = self.shares_folds and self.seeds[-1] >= self.dataset.folds.count
         if goes_round_again:
             parts.append("cross-validated")
-        unit = "fold" if self.cross_validated and not goes_round_again else "seed"
+        unit = "fold" if self.shares_folds and not goes_round_again else "seed"
         if len(self.seeds) == 1:
             parts.append(f"{unit} {self.seeds[0]}")
         else:
@@ -68,11 +69,16 @@ class Job(Value):
         return ", ".join(parts)
 
     @property
+    def shares_folds(self) -> bool:
+        """Whether its seeds go through one stored set of folds."""
+        return self.cross_validated and not self.dataset.folds.redrawn
+
+    @property
     def data_files(self) -> dict[str, Path]:
         files = {"dataset": self.dataset.dataset_file}
         if self.method.uses_features:
             files["features"] = self.dataset.features_file
-        if self.cross_validated:
+        if self.shares_folds:
             files["folds"] = self.dataset.folds_file
         return files
 
@@ -96,10 +102,11 @@ class Job(Value):
             epochs=self.epochs,
             timed=self.timed,
             shuffled=self.shuffled,
-            fold=seed % self.dataset.folds.count if self.cross_validated else None,
+            fold=self.dataset.folds.fold_of(seed) if self.cross_validated else None,
             folds=self.dataset.folds if self.cross_validated else None,
             dataset_sha256=self._hash_of(data),
             pretraining=self.dataset.pretraining if self.method.uses_features and not data.features else None,
+            chooses_threshold=self.chooses_threshold and data.task == "multilabel",
         )
 
     def _hash_of(self, data: DatasetSummary) -> str:

@@ -9,10 +9,14 @@ from typing import Any, Self
 from isnn.errors import InputError
 from isnn.io.settings import Value, suggestion
 from isnn.methods.registry import catalog
+from isnn.runs.identity import Folds
 from isnn.study.config import Config, Experiment
 from isnn.study.datasets import PlannedDataset, floor_datasets, known_datasets, selected_datasets
 from isnn.study.job import Job, Tuning
 from isnn.study.methods import ConfiguredMethod, PlannedMethod, grid_points, known_methods
+
+# One of four folds tests and one validates, which is the field's split of 50, 25 and 25%.
+_QUARTERS = Folds(count=4, redrawn=True)
 
 
 class Cell(Value):
@@ -146,6 +150,7 @@ class _Planner:
             _refuse_unknown(f"{where}.fixed_datasets", experiment.fixed_datasets, self.known)
             _refuse_unknown(f"{where}.untuned", experiment.untuned, self.methods)
             _refuse_unknown(f"{where}.datasets", experiment.datasets, self.known)
+            _refuse_unknown(f"{where}.redrawn_on", experiment.redrawn_on, self.known)
             _refuse_unknown(f"{where}.fewer_folds", experiment.fewer_folds, self.methods)
             for datasets in experiment.fewer_folds.values():
                 _refuse_unknown(f"{where}.fewer_folds", datasets, self.known)
@@ -240,19 +245,21 @@ class _Planner:
     def _job(
         self, dataset: PlannedDataset, method: ConfiguredMethod, fixed: dict[str, Any], runs: int, within: Experiment
     ) -> Job:
+        is_redrawn = dataset.name in within.redrawn_on
         return Job(
-            dataset=dataset,
+            dataset=dataset.replace(folds=_QUARTERS) if is_redrawn else dataset,
             method=method.planned,
             params=method.params(dataset.settings_name, fixed),
             epochs=min(self.config.epochs, within.epochs or self.config.epochs),
             seeds=tuple(range(runs)),
-            cross_validated=within.cross_validated,
+            cross_validated=within.cross_validated or is_redrawn,
+            chooses_threshold=within.chooses_threshold,
         )
 
     def _tuning(
         self, name: str, experiment: Experiment, job: Job, owner: ConfiguredMethod, fixed: dict[str, Any]
     ) -> Tuning:
-        """Return the tuning of a job. In cross-validation, each of the job's folds is tuned, on its first seed.
+        """Return the tuning of a job. Each fold or redrawn split is tuned apart, on its first seed.
 
         An experiment's own grid tunes the job as it is. A method's grid tunes that method once, for all experiments.
         """
@@ -261,8 +268,11 @@ class _Planner:
         else:
             grid = owner.grid(job.dataset.settings_name)
             fixed = {}
-        runs = min(len(job.seeds), self.config.folds) if job.cross_validated else self.config.tuning_seeds
-        key = repr((job.dataset.name, owner.name, grid, fixed, runs, job.epochs, job.cross_validated))
+        runs = len(job.seeds) if job.cross_validated else self.config.tuning_seeds
+        if job.shares_folds:
+            runs = min(runs, self.config.folds)
+        protocol = (job.epochs, job.cross_validated, job.shares_folds, job.chooses_threshold)
+        key = repr((job.dataset.name, owner.name, grid, fixed, runs, protocol))
         if key not in self.tunings:
             self.tunings[key] = Tuning(
                 base=self._job(job.dataset, owner, fixed, runs, experiment),

@@ -3,7 +3,7 @@
 from isnn.errors import RunError
 from isnn.io.settings import Value
 from isnn.runs.record import AbsentRun, Record
-from isnn.study.archive import BENCHMARK, REFERENCE_RUN, open_archive
+from isnn.study.archive import COMMITTED, open_archive
 from isnn.study.datasets import DatasetSummary
 from isnn.study.plan import Cell, Plan, make_plan
 from isnn.study.results import Results
@@ -39,12 +39,14 @@ def report_input(plan: Plan, results: Results, complete: bool = False) -> Report
     )
 
 
-def committed_inputs() -> tuple[ReportInput, ReportInput]:
-    """Return the inputs of the reference run and of the benchmark, each under the config that it ran with."""
-    paper = open_archive(REFERENCE_RUN)
-    benchmark = open_archive(BENCHMARK)
-    benchmark_config = benchmark.stored_config().model_copy(update={"experiments": ["benchmark"]})
-    return (
-        report_input(make_plan(paper.stored_config()).selected(), Results([paper], takes_unhashed=True)),
-        report_input(make_plan(benchmark_config).selected(), Results([benchmark], takes_unhashed=True)),
-    )
+def committed_inputs() -> list[ReportInput]:
+    """Return the inputs of the reference run, the benchmark and the field's table, each under its own config."""
+    inputs = []
+    for folder in COMMITTED:
+        archive = open_archive(folder)
+        config = archive.stored_config()
+        if folder.name in config.experiment_settings:
+            # Other experiments may be complete in it by chance, as they share its runs.
+            config = config.model_copy(update={"experiments": [folder.name]})
+        inputs.append(report_input(make_plan(config).selected(), Results([archive], takes_unhashed=True)))
+    return inputs

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from isnn.graph.problem import Problem
 from isnn.nn.params import MethodParams
 
-VERSION = 3
+VERSION = 4
 TAKES_LATER_GRAPHS = True
 USES_COVARIATES = True
 USES_FEATURES = False

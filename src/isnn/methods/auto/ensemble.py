@@ -13,7 +13,8 @@ from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
 from isnn.methods.auto import Params
 from isnn.methods.auto.covariates import covariate_view
-from isnn.methods.auto.members import Scene, Scorer, members_for
+from isnn.methods.auto.member import Scene, Scorer
+from isnn.methods.auto.members import members_for
 from isnn.methods.auto.race import Result, loss_of_guess, race, stacked
 from isnn.methods.auto.task import Task, row_weights
 from isnn.methods.auto.views import POOLED_VIEWS, later_tables, node_tables, views_of, views_of_problem, views_of_rests
@@ -73,7 +74,8 @@ class Ensemble:
     ) -> None:
         self.arrays = arrays
         tables = _part("nodes", arrays)
-        self.members = members_for(problem, params, tables)
+        # A model has the members that its version of the method fitted.
+        self.members = [member for member in members_for(problem, params, tables) if _part(member.name, arrays)]
         self.scene = Scene(later, later_tables(problem, tables, later)) if later else Scene(problem, tables)
 
     @cached_property

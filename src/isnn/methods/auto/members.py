@@ -1,9 +1,8 @@
 """The members of the stack, and which of them run on data of a given size."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -21,13 +20,12 @@ from isnn.methods import isnn_plus
 from isnn.methods.auto import Params
 from isnn.methods.auto.forest import forest_scores, forest_stages
 from isnn.methods.auto.logistic import bias_of, centred_with_bias, logistic_stages
+from isnn.methods.auto.member import Member, Scene, Scorer
+from isnn.methods.auto.node_members import CommonNodes, NodeVotes
 from isnn.methods.auto.race import Stage
 from isnn.methods.auto.task import Task
 from isnn.methods.auto.views import LEADING
 from isnn.methods.isnn_plus.predictor import predictor as plus_predictor
-
-Scorer = Callable[[csr_array, Arrays], np.ndarray]
-"""From some subgraphs and their views to their scores, with one column for each class."""
 
 # ISNN+ passes over the whole graph some thousand times, so it is left out beyond these sizes.
 MOST_NODES_FOR_ISNN_PLUS, MOST_EDGES_FOR_ISNN_PLUS, MOST_ROWS_FOR_ISNN_PLUS = 250_000, 10_000_000, 50_000
@@ -37,29 +35,6 @@ _MOST_ROWS_OF_A_KEPT_KERNEL = 8192
 _MOST_WORK_OF_COUNTERPARTIES = 20_000_000
 # The columns of these views each have their own unit. Those of a place share theirs.
 _DESCRIPTIONS = ("shape", "border", "direction", "flows")
-
-
-class Scene(NamedTuple):
-    """The graph whose subgraphs are scored, and the tables of its nodes. A later graph has the old nodes first."""
-
-    problem: Problem
-    tables: Arrays
-
-
-class Member(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def sees(self) -> str: ...
-
-    @property
-    def views(self) -> tuple[str, ...]: ...
-
-    def stages(self, task: Task, rng: np.random.Generator) -> Iterator[Stage]:
-        """Fit the member, and yield it from time to time. The caller may stop after any stage."""
-
-    def scorer(self, state: Arrays, scene: Scene) -> Scorer: ...
 
 
 class Membership:
@@ -303,6 +278,8 @@ def members_for(problem: Problem, params: Params, tables: Arrays) -> list[Member
         forest("border", "how it is joined to the rest", "border"),
         Similarity("place_and_shape", "its place and shape together", ("place", "shape")),
         forest("mixed_rules", "rules that mix all of these", *mixed),
+        NodeVotes(),
+        CommonNodes(trees, problem.multilabel),
     ]
     # Direction and covariates only add members, so the others are the same with them and without them.
     directed: tuple[str, ...] = ()
