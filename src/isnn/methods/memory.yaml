@@ -23,6 +23,6 @@ logistic: {node: 124, edge: 30, subgraph: 500, feature_value: 9, node_and_class:
 forest: {node: 100, edge: 30, subgraph: 60000, feature_value: 9, subgraph_and_class: 3000}
 majority: {node: 100, edge: 32, subgraph: 500, feature_value: 10}
 auto:
-  {base: 650_000_000, node: 270, edge: 35, subgraph: 3000, feature_value: 16, node_and_class: 12,
-   subgraph_and_class: 400, node_of_small_graph: 5000, node_of_small_graph_and_class: 120}
+  {base: 650_000_000, node: 70, coordinate: 12.5, edge: 35, subgraph: 3000, feature_value: 16, node_and_class: 12,
+   subgraph_and_class: 500, node_of_small_graph: 4400, node_of_small_graph_and_class: 120}
 (pretraining): {node: 4900, edge: 71, subgraph: 500}

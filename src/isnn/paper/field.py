@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from isnn.io.console import counted
 from isnn.paper.leaderboard import Leaderboard
 from isnn.paper.outputs import FIELD
 from isnn.paper.score_tables import CSV_COLUMNS, LEAK_NOTE, csv_row, data_notes
@@ -106,7 +107,9 @@ class FieldTable(Leaderboard):
     def _entry(self, result: Result) -> Entry:
         if not result.records:
             return Entry(result.status, link=result.link)
-        notes = [interval_text(result), result.status if result.lost else ""]
+        is_short = len(result.records) < self.scores.config.seeds
+        seeds = counted(len(result.records), "seed") if is_short else ""
+        notes = [interval_text(result), seeds, result.status if result.lost else ""]
         return Entry(number(result.mean), [note for note in notes if note], link=result.link)
 
     def _published_rows(self) -> list[tuple[str, list[Entry]]]:

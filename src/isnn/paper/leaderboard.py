@@ -180,7 +180,7 @@ class Leaderboard:
             return Entry(result.status, link=result.link)
         notes = [] if result.sd is None else [f"± {number(result.sd)}"]
         if len(result.records) < self.scores.config.folds:
-            notes += [f"{len(result.records)} folds", *[result.status] * bool(result.lost)]
+            notes += [counted(len(result.records), "fold"), *[result.status] * bool(result.lost)]
         return Entry(number(result.mean), notes, is_best(result, list(self.results.values())), result.link)
 
     def _test_table(self) -> Table:

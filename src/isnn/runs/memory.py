@@ -11,6 +11,7 @@ import yaml
 from isnn.data.dataset import Dataset
 from isnn.errors import InputError
 from isnn.io.machine import machine_bytes
+from isnn.methods.auto import coordinate_count
 from isnn.runs.gpu_slots import machine_has_gpu
 from isnn.runs.run import Run
 
@@ -62,6 +63,8 @@ def peak_bytes(work: str, sizes: Sizes, width: int = _USUAL_WIDTH) -> int:
         "further_feature_value": sizes.nodes * max((sizes.features or 0) - _USUAL_WIDTH, 0),
         "subgraph_and_further_feature": sizes.subgraphs * max((sizes.features or 0) - _USUAL_WIDTH, 0),
         "feature_pair": (sizes.features or 0) ** 2,
+        # `auto` gives the nodes of a large graph fewer coordinates each.
+        "coordinate": sizes.nodes * coordinate_count(sizes.nodes, width),
         # `auto` runs ISNN+ on such graphs alone.
         "node_of_small_graph": sizes.nodes * small,
         "node_of_small_graph_and_class": sizes.nodes * sizes.classes * small,

@@ -104,10 +104,10 @@ class Experiment(Settings):
     cross_validated: bool = False
     seeds_per_fold: Seeds = 1
     # On these datasets, each seed draws its own split: a half trains, a quarter validates and a quarter tests.
-    redrawn_on: CommaList[str] = []  # noqa: RUF012
+    redrawn_on: DatasetNames | None = None
     # Whether several labels are decided at the threshold that is best on validation, in place of one half.
     chooses_threshold: bool = False
-    # For a method and a dataset, how many of those folds to run, where all would take too long.
+    # For a method and a dataset, how many of the folds or seeds to run, where all would take too long.
     fewer_folds: dict[str, dict[Name, Seeds]] = {}  # noqa: RUF012
     # Methods, with their variants, to which `tune` does not apply here.
     untuned: CommaList[str] | None = None

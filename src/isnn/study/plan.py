@@ -236,16 +236,16 @@ class _Planner:
         return job.replace(shuffled=cell.shuffled, varied={key: job.params[key] for key in fixed})
 
     def _run_count(self, cell: Cell, experiment: Experiment) -> int:
+        fewer = experiment.fewer_folds.get(cell.method, {}).get(cell.dataset)
         if experiment.cross_validated:
-            fewer = experiment.fewer_folds.get(cell.method, {}).get(cell.dataset, self.config.folds)
-            return fewer if fewer < self.config.folds else self.config.folds * experiment.seeds_per_fold
-        limits = [self.config.seeds, experiment.seeds, experiment.control_seeds if cell.shuffled else None]
+            return fewer if fewer and fewer < self.config.folds else self.config.folds * experiment.seeds_per_fold
+        limits = [self.config.seeds, experiment.seeds, fewer, experiment.control_seeds if cell.shuffled else None]
         return min(limit for limit in limits if limit)
 
     def _job(
         self, dataset: PlannedDataset, method: ConfiguredMethod, fixed: dict[str, Any], runs: int, within: Experiment
     ) -> Job:
-        is_redrawn = dataset.name in within.redrawn_on
+        is_redrawn = dataset.name in (within.redrawn_on or ())
         return Job(
             dataset=dataset.replace(folds=_QUARTERS) if is_redrawn else dataset,
             method=method.planned,

@@ -14,11 +14,9 @@ from isnn.graph.problem import Problem
 from isnn.graph.shape import Columns, quick_shape_columns, ratio, shape_columns, summaries
 from isnn.io.cache import cached
 from isnn.io.files import Arrays
-from isnn.methods.auto import VERSION, Params
+from isnn.methods.auto import VERSION, Params, coordinate_count
 from isnn.methods.auto.covariates import covariate_view
 
-# The coordinates of all nodes take at most this many numbers, so a large graph gets fewer than `width` each.
-_MOST_COORDINATES = 1 << 26
 _MOST_ATTRIBUTES = 128
 # Forests split on single columns, so they get only the leading ones of a wide view.
 LEADING = 16
@@ -28,7 +26,7 @@ POOLED_VIEWS = ("place", "central_place", "attributes", "central_attributes", "e
 def node_tables(problem: Problem, params: Params) -> Arrays:
     """Return the degrees, core numbers, coordinates and attributes of all nodes."""
     adjacency = problem.adjacency
-    width = min(params.width, max(8, _MOST_COORDINATES // adjacency.shape[0]))
+    width = coordinate_count(adjacency.shape[0], params.width)
     tables = cached(
         "nodes",
         [VERSION, width, adjacency.data, adjacency.indices, adjacency.indptr],
