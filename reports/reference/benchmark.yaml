@@ -1,5 +1,6 @@
 preset: benchmark
-datasets: [density, cut_ratio, coreness, component, docred, diseases, ppi_bp]
+datasets: [ppi_bp, docred, diseases, tcga, cirrhosis, density, cut_ratio, coreness,
+  component]
 experiments: [benchmark]
 floor_datasets: null
 seeds: 10
@@ -123,7 +124,7 @@ method_settings:
       pairs_per_class: {ppi_bp: 50, hpo_metab: 30, hpo_neuro: 50, em_user: 20}
       pretrain_epochs: {ppi_bp: 40, hpo_metab: 90, hpo_neuro: 80, em_user: 30}
       patience: {density: 50, cut_ratio: 50, coreness: 50, component: 50, docred: 50,
-        diseases: 50, ppi_bp: 100}
+        diseases: 50, ppi_bp: 100, tcga: 50, wikispeedia: 50, cirrhosis: 50}
     grid:
       gamma: [0.0001, 0.001, 0.01]
   isnn_released:
@@ -215,6 +216,50 @@ method_settings:
       lr: [0.0005, 0.001, 0.002, 0.005, 0.01]
       weight_decay: [0, 1.0e-05, 0.001]
       feature_scale: [0.03, 0.3, 3]
+  mlp_table:
+    label: null
+    base: null
+    file: null
+    implementation: null
+    cost: null
+    params: {}
+    grid:
+      lr: [0.0005, 0.001, 0.002, 0.005, 0.01]
+      weight_decay: [0, 1.0e-05, 0.001]
+      feature_scale: [0.03, 0.3, 3]
+  gcn_plain_table:
+    label: null
+    base: null
+    file: null
+    implementation: null
+    cost: null
+    params: {}
+    grid:
+      lr: [0.0005, 0.001, 0.002, 0.005, 0.01]
+      weight_decay: [0, 1.0e-05, 0.001]
+      feature_scale: [0.03, 0.3, 3]
+  ignn_plain_table:
+    label: null
+    base: null
+    file: null
+    implementation: null
+    cost: null
+    params: {}
+    grid:
+      lr: [0.0005, 0.001, 0.002, 0.005, 0.01]
+      weight_decay: [0, 1.0e-05, 0.001]
+      feature_scale: [0.03, 0.3, 3]
+  eignn_plain_table:
+    label: null
+    base: null
+    file: null
+    implementation: null
+    cost: null
+    params: {}
+    grid:
+      lr: [0.0005, 0.001, 0.002, 0.005, 0.01]
+      weight_decay: [0, 1.0e-05, 0.001]
+      feature_scale: [0.03, 0.3, 3]
   sub2vec:
     label: null
     base: null
@@ -251,12 +296,15 @@ method_settings:
       dropout: {density: 0, cut_ratio: 0.3, coreness: 0.05, component: 0}
       select_from: {density: 17, cut_ratio: 25, coreness: 19, component: 25}
       patience: {density: 25, cut_ratio: 25, coreness: 25, component: 25, docred: 5,
-        diseases: 15, ppi_bp: 20}
+        diseases: 15, ppi_bp: 20, tcga: 5, wikispeedia: 3, cirrhosis: 15}
     grid:
       lr:
         docred: [0.001, 0.002, 0.005]
         diseases: [0.002, 0.005, 0.01]
         ppi_bp: [0.0005, 0.001, 0.002]
+        tcga: [0.001, 0.002, 0.005]
+        wikispeedia: [0.001, 0.002, 0.005]
+        cirrhosis: [0.002, 0.005, 0.01]
   ssnp:
     label: null
     base: null
@@ -281,12 +329,15 @@ method_settings:
       dropout: {density: 0, cut_ratio: 0.3, coreness: 0.05, component: 0}
       select_from: {density: 40, cut_ratio: 40, coreness: 40, component: 25}
       patience: {density: 30, cut_ratio: 30, coreness: 30, component: 25, docred: 10,
-        diseases: 20, ppi_bp: 100}
+        diseases: 20, ppi_bp: 100, tcga: 10, wikispeedia: 5, cirrhosis: 20}
     grid:
       lr:
         docred: [0.001, 0.002, 0.005]
         diseases: [0.002, 0.005, 0.01]
         ppi_bp: [0.0005, 0.001, 0.002]
+        tcga: [0.001, 0.002, 0.005]
+        wikispeedia: [0.001, 0.002, 0.005]
+        cirrhosis: [0.002, 0.005, 0.01]
   subgnn:
     label: null
     base: null
@@ -344,6 +395,9 @@ method_settings:
         docred: [1.28, 2.56, 5.12]
         diseases: [1.28, 2.56, 5.12]
         ppi_bp: [1.28, 2.56, 5.12]
+        tcga: [1.28, 2.56, 5.12]
+        wikispeedia: [1.28, 2.56, 5.12]
+        cirrhosis: [1.28, 2.56, 5.12]
       global_weight:
         density: [0.01, 0.99]
         cut_ratio: [0.01, 0.99]
@@ -387,6 +441,9 @@ method_settings:
         docred: [0.001, 0.0025, 0.005]
         diseases: [0.001, 0.0025, 0.005]
         ppi_bp: [0.001, 0.0025, 0.005]
+        tcga: [0.001, 0.0025, 0.005]
+        wikispeedia: [0.001, 0.0025, 0.005]
+        cirrhosis: [0.001, 0.0025, 0.005]
   membership:
     label: null
     base: null
@@ -396,6 +453,24 @@ method_settings:
     params: {}
     grid:
       c: [1, 3, 10]
+  logistic:
+    label: null
+    base: null
+    file: null
+    implementation: null
+    cost: null
+    params: {}
+    grid:
+      c: [1, 10, 100]
+  forest:
+    label: null
+    base: null
+    file: null
+    implementation: null
+    cost: null
+    params: {trees: 100}
+    grid:
+      leaf_size: [1, 2, 4]
 experiment_settings:
   table2:
     title: null
@@ -415,6 +490,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: true
@@ -436,6 +513,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: true
@@ -456,6 +535,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -476,6 +557,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -496,6 +579,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -516,6 +601,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -527,7 +614,7 @@ experiment_settings:
     fixed_datasets: null
     metrics: [micro_f1]
     sweep:
-      gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1.0]
+      gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1]
     params: {}
     grid: {}
     seeds: null
@@ -537,6 +624,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -548,7 +637,7 @@ experiment_settings:
     fixed_datasets: null
     metrics: [micro_f1]
     sweep:
-      gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1.0]
+      gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1]
     params: {}
     grid: {}
     seeds: null
@@ -558,6 +647,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -569,7 +660,7 @@ experiment_settings:
     fixed_datasets: null
     metrics: [micro_f1]
     sweep:
-      gamma: [0.0001, 0.001, 0.01, 0.1, 1.0]
+      gamma: [0.0001, 0.001, 0.01, 0.1, 1]
     params: {}
     grid: {}
     seeds: null
@@ -579,6 +670,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -600,6 +693,31 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
+    fewer_folds: {}
+    untuned: null
+    open: false
+  k_sweep:
+    title: ISNN against the number of inner steps, K
+    methods: [isnn]
+    extra_rows: []
+    datasets: null
+    fixed_datasets: null
+    metrics: [micro_f1]
+    sweep:
+      inner_steps: [1, 2, 3, 4, 5]
+    params: {}
+    grid: {}
+    seeds: null
+    epochs: null
+    timed: false
+    shuffled_control: false
+    control_seeds: null
+    cross_validated: false
+    seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -611,7 +729,7 @@ experiment_settings:
     fixed_datasets: null
     metrics: [micro_f1, auroc]
     sweep:
-      feature_scale: [0.3, 3.0]
+      feature_scale: [0.3, 3]
     params: {}
     grid: {}
     seeds: 3
@@ -621,6 +739,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -641,6 +761,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -664,6 +786,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: true
@@ -685,6 +809,31 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
+    fewer_folds: {}
+    untuned: [isnn]
+    open: false
+  cv_edges_again:
+    title: null
+    methods: [isnn, isnn_position, isnn_neighborhood, isnn_structure, isnn_random,
+      isnn_empty]
+    extra_rows: []
+    datasets: [ppi_bp]
+    fixed_datasets: null
+    metrics: [micro_f1, auroc]
+    sweep: {}
+    params: {select_from: 200}
+    grid: {}
+    seeds: null
+    epochs: null
+    timed: false
+    shuffled_control: false
+    control_seeds: null
+    cross_validated: true
+    seeds_per_fold: 10
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: [isnn]
     open: false
@@ -696,7 +845,7 @@ experiment_settings:
     fixed_datasets: null
     metrics: [micro_f1]
     sweep:
-      gamma: [0.01, 1.0]
+      gamma: [0.01, 1]
     params: {}
     grid: {}
     seeds: null
@@ -706,13 +855,180 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
+    open: false
+  reach:
+    title: null
+    methods: [mlp, gcn_plain, sub2vec, glass, subgnn, ssnp, ignn_plain, eignn_plain,
+      soft_ignn, soft_eignn, isnn, isnn_empty]
+    extra_rows:
+    - method: isnn
+      params: {gamma: 0.001}
+      data: null
+      grid: null
+      seeds_per_fold: null
+    - method: isnn
+      params: {gamma: 0.1}
+      data: null
+      grid: null
+      seeds_per_fold: null
+    - method: isnn
+      params: {gamma: 1}
+      data: null
+      grid: null
+      seeds_per_fold: null
+    datasets: null
+    fixed_datasets: [reach_feature_1, reach_feature_2, reach_feature_4, reach_feature_8,
+      reach_feature_16, reach_feature_32, reach_subgraph_1, reach_subgraph_2, reach_subgraph_4,
+      reach_subgraph_8, reach_subgraph_16, reach_subgraph_32]
+    metrics: [micro_f1]
+    sweep: {}
+    params: {patience: 300, lr: 0.005}
+    grid:
+      feature_scale: [0.03, 1]
+    seeds: 5
+    epochs: 300
+    timed: false
+    shuffled_control: false
+    control_seeds: null
+    cross_validated: false
+    seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
+    fewer_folds: {}
+    untuned: null
+    open: false
+  graph_controls:
+    title: null
+    methods: [isnn, soft_ignn, soft_eignn, ignn_plain_table, eignn_plain_table]
+    extra_rows:
+    - method: isnn
+      params: {gamma: 1.0e-08}
+      data: null
+      grid: null
+      seeds_per_fold: null
+    - method: isnn
+      params: {}
+      data: rewired
+      grid: null
+      seeds_per_fold: null
+    - method: mlp
+      params: {}
+      data: null
+      grid: null
+      seeds_per_fold: 1
+    - method: mlp_table
+      params: {}
+      data: null
+      grid: null
+      seeds_per_fold: 1
+    - method: gcn_plain
+      params: {}
+      data: null
+      grid: null
+      seeds_per_fold: 1
+    - method: gcn_plain_table
+      params: {}
+      data: null
+      grid: null
+      seeds_per_fold: 1
+    - method: ignn_plain
+      params: {}
+      data: null
+      grid: null
+      seeds_per_fold: 1
+    - method: eignn_plain
+      params: {}
+      data: null
+      grid: null
+      seeds_per_fold: 1
+    datasets: [ppi_bp]
+    fixed_datasets: null
+    metrics: [micro_f1]
+    sweep: {}
+    params: {}
+    grid: {}
+    seeds: null
+    epochs: null
+    timed: false
+    shuffled_control: false
+    control_seeds: null
+    cross_validated: true
+    seeds_per_fold: 3
+    redrawn_on: null
+    chooses_threshold: false
+    fewer_folds: {}
+    untuned: null
+    open: false
+  pbgd:
+    title: null
+    methods: [isnn, isnn_vpbgd, isnn_traced]
+    extra_rows:
+    - method: isnn_vpbgd
+      params: {trace: true}
+      data: null
+      grid: null
+      seeds_per_fold: null
+    datasets: [ppi_bp]
+    fixed_datasets: null
+    metrics: [micro_f1]
+    sweep: {}
+    params: {}
+    grid: {}
+    seeds: 5
+    epochs: 300
+    timed: true
+    shuffled_control: false
+    control_seeds: null
+    cross_validated: false
+    seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
+    fewer_folds: {}
+    untuned: [isnn]
+    open: false
+  growth:
+    title: null
+    methods: [isnn, gcn_plain]
+    extra_rows: []
+    datasets: null
+    fixed_datasets: [growth_base, growth_nodes_3, growth_nodes_10, growth_edges_3,
+      growth_edges_10, growth_subgraphs_3, growth_subgraphs_10]
+    metrics: [micro_f1]
+    sweep: {}
+    params: {}
+    grid: {}
+    seeds: 5
+    epochs: 30
+    timed: true
+    shuffled_control: false
+    control_seeds: null
+    cross_validated: false
+    seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
+    fewer_folds: {}
+    untuned: [isnn, gcn_plain]
     open: false
   floor:
     title: null
     methods: [membership]
-    extra_rows: []
+    extra_rows:
+    - method: mlp
+      params: {}
+      data: glass_features
+      grid:
+        lr: [0.001, 0.005, 0.02]
+        feature_scale: [0.03, 0.3, 3]
+      seeds_per_fold: null
+    - method: auto
+      params: {}
+      data: glass_features
+      grid: {}
+      seeds_per_fold: null
     datasets: null
     fixed_datasets: null
     metrics: [micro_f1, auroc]
@@ -728,6 +1044,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -749,12 +1067,15 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
   benchmark:
     title: null
-    methods: [auto, isnn_plus, isnn, glass, ssnp, wlks, s2n, membership, majority]
+    methods: [auto, isnn_plus, isnn, glass, ssnp, wlks, s2n, membership, logistic,
+      forest, majority]
     extra_rows: []
     datasets: null
     fixed_datasets: null
@@ -769,6 +1090,13 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 1
-    fewer_folds: {}
+    redrawn_on: null
+    chooses_threshold: true
+    fewer_folds:
+      isnn: {tcga: 2}
+      glass: {tcga: 2}
+      ssnp: {tcga: 2}
+      wlks: {tcga: 2}
+      s2n: {tcga: 2}
     untuned: null
     open: true

@@ -1,8 +1,8 @@
 preset: reference_run
 datasets: [ppi_bp]
 experiments: [table2, table3, table4, table5, table6, table7, table8, table9, figure4,
-  audit, audit_scales, rivals, cv, cv_edges, cv_gamma, graph_controls, pbgd, growth,
-  floor, plus_ablation]
+  audit, audit_scales, rivals, cv, cv_edges, cv_gamma, reach, graph_controls, pbgd,
+  growth, floor, plus_ablation]
 floor_datasets: [hpo_metab, hpo_neuro, em_user]
 seeds: 10
 folds: 10
@@ -360,6 +360,26 @@ method_settings:
     params: {}
     grid:
       c: [1, 3, 10]
+  logistic:
+    label: null
+    base: null
+    file: null
+    implementation: null
+    cost: null
+    params: {}
+    grid:
+      c: [0.01, 0.03, 0.1, 0.2, 0.3, 0.6, 1, 2, 3, 6, 10, 30, 100, 300, 1000]
+      weighting: [tf_idf, size, sum]
+  forest:
+    label: null
+    base: null
+    file: null
+    implementation: null
+    cost: null
+    params: {}
+    grid:
+      breadth: [0.3, 0.4, 0.5, 0.6, 0.7]
+      leaf_size: [1, 2, 3, 4, 6, 8, 12, 16, 24]
 experiment_settings:
   table2:
     title: null
@@ -379,6 +399,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: true
@@ -400,6 +422,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: true
@@ -420,6 +444,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -433,13 +459,15 @@ experiment_settings:
     sweep: {}
     params: {}
     grid: {}
-    seeds: 1
-    epochs: null
+    seeds: 5
+    epochs: 300
     timed: true
     shuffled_control: false
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -460,6 +488,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -480,6 +510,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -501,6 +533,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -522,6 +556,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -543,6 +579,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -564,6 +602,8 @@ experiment_settings:
     control_seeds: 3
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -585,6 +625,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -606,6 +648,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -626,6 +670,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -649,6 +695,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: true
@@ -670,6 +718,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: [isnn]
     open: false
@@ -691,6 +741,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 10
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: [isnn]
     open: false
@@ -712,6 +764,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -751,6 +805,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -811,6 +867,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 3
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -836,6 +894,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: [isnn]
     open: false
@@ -857,6 +917,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: [isnn, gcn_plain]
     open: false
@@ -891,6 +953,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: false
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: null
     open: false
@@ -912,6 +976,8 @@ experiment_settings:
     control_seeds: null
     cross_validated: true
     seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
     fewer_folds: {}
     untuned: [isnn_plus]
     open: false

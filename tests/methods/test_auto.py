@@ -147,6 +147,13 @@ def test_out_of_fold_logits_are_those_of_scikit_learn_on_the_other_folds():
         np.testing.assert_allclose(softmax(logits[held_out], axis=1), model.predict_proba(design[held_out]), atol=5e-3)
 
 
+def test_a_slow_stage_shows_its_steps(monkeypatch, caplog):
+    monkeypatch.setattr("isnn.methods.auto.logistic.SECONDS_BETWEEN_MESSAGES", -1)
+    with caplog.at_level("INFO"):
+        list(logistic_stages(np.copy, task_of(toy()), (2,)))
+    assert caplog.messages[-2:] == [f"auto is at step {step} of at most 2 of this member." for step in (1, 2)]
+
+
 def test_the_votes_of_nodes_are_those_of_a_worked_example():
     """Node 0 is in three subgraphs of the first class, node 1 in one of the second, and node 2 in none."""
     sets = csr_array(np.array([[1, 0, 0]] * 3 + [[0, 1, 0]], np.float32))
@@ -219,7 +226,7 @@ def test_the_race_stops_useless_and_stalled_members_keeps_a_slow_one_and_shows_p
         "slow": stages("slow", shared, [1, 1.9, 2.2, 2.5, 2.8]),
         "weak": stages("weak", shared + own, [0.3, 0.6, 0.9, 1.2, 1.5]),
     }
-    monkeypatch.setattr(race, "_SECONDS_BETWEEN_MESSAGES", -1)
+    monkeypatch.setattr(race, "SECONDS_BETWEEN_MESSAGES", -1)
     with caplog.at_level("INFO"):
         quick, slow, _ = race.race(entrants, task, np.ones(2000))
     assert [begun.count(name) for name in entrants] == [3, 5, 2] and slow.loss < quick.loss

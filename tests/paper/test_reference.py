@@ -45,14 +45,14 @@ def test_the_records_are_whole_and_small_and_only_the_floor_has_the_other_datase
     assert sum(path.stat().st_size for path in (ROOT / "records").rglob("*.*")) < 10e6
 
 
-@pytest.mark.parametrize("preset", ["reference_run", "benchmark"])
+@pytest.mark.parametrize("preset", ["reference_run", "benchmark", "field"])
 def test_the_preset_asks_for_exactly_the_committed_runs(tmp_path, monkeypatch, preset):
     monkeypatch.chdir(tmp_path)
     plan, results = plan_of(preset=preset), FolderResults(open_archives(["reference"]))
     assert [key for key, job in plan.jobs.items() if not results.is_archived(job)] == []
 
 
-@pytest.mark.parametrize("preset", ["reference_run", "benchmark"])
+@pytest.mark.parametrize("preset", ["reference_run", "field"])
 def test_a_method_added_to_the_committed_runs_is_the_only_one_trained(tmp_path, preset):
     mine = {"mine": {"file": str(ROOT / "docs/examples/smoothed.py")}}
     output = snakemake(tmp_path, {"preset": preset, "reuse": "reference", "method_settings": mine}, "-n")
@@ -117,13 +117,23 @@ def test_each_score_in_the_docs_is_that_of_its_own_cell():
         ]
 
 
-def test_the_docs_give_the_benchmarks_own_scores_and_ranks():
+@pytest.mark.parametrize("document", ["docs/benchmark.md", "README.md"])
+def test_the_docs_give_the_benchmarks_own_scores_and_ranks(document):
     rows = [row for row in read_csv(COMMITTED / "tables/benchmark.csv") if row["metric"] == "micro_f1"]
-    for document, methods in (("docs/benchmark.md", {row["method"] for row in rows}), ("README.md", ["auto", "isnn"])):
-        for method in methods:
-            own = [row for row in rows if row["method"] == method]
-            expected = [*(f"{float(row['mean']):.3f}" for row in own), f"{float(own[0]['mean_rank']):.1f}"]
-            assert table_row(document, f"`{method}`", first_cell=r"\d\.") == expected
+    for method in ["auto", "isnn"] if document == "README.md" else {row["method"] for row in rows}:
+        real, synthetic = (
+            [row for row in rows if (row["method"], row["kind"]) == (method, kind)] for kind in ("real", "synthetic")
+        )
+        ranks = [f"{float(own[0]['mean_rank']):.1f}" for own in (real, synthetic)]
+        expected = [*(f"{float(row['mean']):.3f}" for row in real), *ranks]
+        assert table_row(document, f"`{method}`", first_cell=r"\d\.") == expected
+
+
+def test_the_docs_give_the_fields_own_scores():
+    rows = [row for row in read_csv(COMMITTED / "tables/field.csv") if row["metric"] == "micro_f1" and row["mean"]]
+    for method in {row["method"] for row in rows}:
+        expected = [f"{float(row['mean']):.3f}" for row in rows if row["method"] == method]
+        assert table_row("docs/benchmark.md", f"Our `{method}`") == expected
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

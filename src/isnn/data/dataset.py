@@ -132,7 +132,7 @@ class Dataset:
         from torch_geometric.data import Data
 
         edges = (self.adjacency if self.arrows is None else self.arrows).tocoo()
-        is_labelled = self.labels.any(axis=1)
+        is_labelled = self.labels.sum(axis=1) > 0
         has_several_labels = (self.labels.sum(axis=1) > 1).any()
         one_class_each = np.where(is_labelled, self.labels.argmax(axis=1), -1)
         arrays = {

@@ -1,10 +1,14 @@
 """Kernel logistic regression on all inner folds at once, by the same steps that train ISNN+."""
 
+import logging
+import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from isnn.methods.auto.task import Task
+
+log = logging.getLogger(__name__)
 
 Kernel = Callable[[np.ndarray], np.ndarray]
 """Multiplies a matrix, with one row for each training subgraph, by the kernel among those subgraphs."""
@@ -13,6 +17,7 @@ Kernel = Callable[[np.ndarray], np.ndarray]
 STOPS = (10, 20, 40, 80, 160)
 _WEIGHT_DECAY = 0.1
 _POWER_STEPS = 6
+SECONDS_BETWEEN_MESSAGES = 10
 # As in ISNN+, this makes the loss about as curved along the bias as along the stiffest other direction.
 BIAS_SCALE = 0.2
 
@@ -48,7 +53,12 @@ def logistic_stages(
     trains = torch.from_numpy(weights * (task.folds[:, None] != np.arange(folds)))[..., None]
     labels = torch.tensor(task.labels)[:, None]
     coefficients, velocity, logits = (torch.zeros(rows, folds, classes) for _ in range(3))
+    last_message = time.monotonic()
     for number in range(1, stops[-1] + 1):
+        # With thousands of classes, one stage takes minutes.
+        if time.monotonic() - last_message > SECONDS_BETWEEN_MESSAGES:
+            log.info(f"auto is at step {number} of at most {stops[-1]} of this member.")
+            last_message = time.monotonic()
         gradient = logits.sigmoid() if task.multilabel else logits.softmax(dim=2)
         gradient.sub_(labels).mul_(trains).add_(coefficients, alpha=_WEIGHT_DECAY)
         velocity.add_(gradient, alpha=-step_size).mul_(number / (number + 3))
@@ -57,6 +67,7 @@ def logistic_stages(
         logits = torch.from_numpy(kernel(coefficients.numpy().reshape(rows, -1))).view(rows, folds, classes)
         if number in stops:
             yield logits.numpy()[np.arange(rows), task.folds], coefficients.numpy().mean(axis=1)
+            last_message = time.monotonic()
 
 
 def _largest_eigenvalue(kernel: Kernel, rows: int) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 
 from isnn.io.files import Arrays
 from isnn.methods.auto import stacking
-from isnn.methods.auto.logistic import STOPS
+from isnn.methods.auto.logistic import SECONDS_BETWEEN_MESSAGES, STOPS
 from isnn.methods.auto.task import Task
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,6 @@ _LEAST_GAIN = 0.005
 _FIRST_JUDGED_ROUND = 2
 _PART_OF_LARGEST_SHARE = 0.2
 _PART_OF_BEST_GAIN = 0.9
-_SECONDS_BETWEEN_MESSAGES = 10
 
 
 class Stage(NamedTuple):
@@ -54,7 +53,7 @@ def race(members: dict[str, Iterator[Stage]], task: Task, counts: np.ndarray) ->
     last_message = time.monotonic()
     for round_number in range(1, _ROUNDS + 1):
         for name, stages in list(running.items()):
-            if time.monotonic() - last_message > _SECONDS_BETWEEN_MESSAGES:
+            if time.monotonic() - last_message > SECONDS_BETWEEN_MESSAGES:
                 log.info(f"auto is in round {round_number} of at most {_ROUNDS}, and is fitting its member {name}.")
                 last_message = time.monotonic()
             loss_before = results[name].loss if name in results else np.inf
