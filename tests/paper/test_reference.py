@@ -80,6 +80,12 @@ def table_row(document, label, first_cell=""):
     return [text.strip(" *") for text in line.split("|")]
 
 
+def test_the_times_say_how_many_epochs_they_are_for(folder):
+    epochs = {run["epochs_run"] for run in read_csv(folder / "tables/runs.csv") if run["experiment"] == "table5"}
+    stated = re.findall(r"Seconds for (?:exactly )?([\d,]+) epochs", (folder / "report.html").read_text())
+    assert set(stated) == epochs == {"300"}
+
+
 def test_the_docs_give_each_claim_its_own_verdicts():
     for claim in read_csv(COMMITTED / "tables/claims.csv"):
         for document in ("README.md", "docs/findings.md"):

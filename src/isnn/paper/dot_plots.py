@@ -84,7 +84,8 @@ def _times(scores: Scores) -> DotPlot:
         (scores.dataset_label(name), [_dot(scores.method_label(method), one) for method, one in own.items()])
         for name, own in timed.items()
     ]
-    caption = f"Seconds for {scores.config.epochs:,} epochs. Where there are several runs, the line is a 95% interval."
+    epochs = scores.epochs_of("table5")
+    caption = f"Seconds for {epochs:,} epochs. Where there are several runs, the line is a 95% interval."
     return dot_plot("claim_time", "The claim: ISNN adds little time", caption, "Seconds", groups)
 
 

@@ -19,6 +19,10 @@ from isnn.render.text import listed, number, signed
 from isnn.stats.intervals import LEVEL
 
 REAL, SYNTHETIC = "real", "synthetic"
+_SECONDS_NOTE = (
+    "The seconds are the processor time of one fold on each dataset, added up, without tuning and without "
+    "pretraining node features."
+)
 
 
 class Leaderboard:
@@ -78,6 +82,11 @@ class Leaderboard:
     def total_seconds(self, method: str) -> float | None:
         times = [self.seconds_of(one) for one in self.results_of(method)]
         return None if None in times else sum(filter(None, times))
+
+    @property
+    def has_times(self) -> bool:
+        """Whether any method ran on the same hardware throughout."""
+        return any(self.total_seconds(method) is not None for method in self.methods)
 
     def label(self, dataset: str) -> str:
         return self.scores.plan.datasets[dataset].label
@@ -145,20 +154,23 @@ class Leaderboard:
         rows = []
         for method in self.methods:
             totals = [Entry(f"{own[method]:.1f}" if method in own else "") for own in self.ranks_by_kind.values()]
-            seconds = self.total_seconds(method)
-            totals.append(Entry("" if seconds is None else f"{seconds:,.1f}"))
+            if self.has_times:
+                seconds = self.total_seconds(method)
+                totals.append(Entry("" if seconds is None else f"{seconds:,.1f}"))
             rows.append(
                 (scores.method_label(method), [*(self._entry(one) for one in self.results_of(method)), *totals])
             )
-        notes = [*data_notes(scores, self.datasets), BEST_NOTE, *self.hardware.notes]
+        notes = [*data_notes(scores, self.datasets), BEST_NOTE]
+        columns = ["Method", *map(self.label, self.datasets), *(f"Rank, {kind}" for kind in self.ranks_by_kind)]
+        if self.has_times:
+            notes += [_SECONDS_NOTE, *self.hardware.notes]
+            columns.append("Seconds")
         return Table(
             LEADERBOARD,
             "The benchmark",
             f"Test micro-F1, as the mean ± the sample standard deviation over {scores.config.folds} folds that all "
-            "methods share. Real and synthetic datasets have mean ranks of their own. "
-            "The seconds are the processor time of one fold on each dataset, added up, without tuning "
-            "and without pretraining node features.",
-            ["Method", *map(self.label, self.datasets), *(f"Rank, {kind}" for kind in self.ranks_by_kind), "Seconds"],
+            "methods share. Real and synthetic datasets have mean ranks of their own.",
+            columns,
             rows,
             (*CSV_COLUMNS, "mean_rank", "seconds_per_fold", "kind"),
             [

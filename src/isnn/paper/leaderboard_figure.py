@@ -57,6 +57,6 @@ def leaderboard_figure(leaderboard: Leaderboard) -> Panels:
             for (dataset, method), one in leaderboard.results.items()
             if one.records
         ],
-        [draw_scores, draw_ranks] if ranks else [draw_scores],
+        [draw_scores, draw_ranks] if ranks and leaderboard.has_times else [draw_scores],
         height=3.2,
     )

@@ -134,7 +134,7 @@ def score_table(scores: Scores, name: str) -> Table:
     return Table(
         name,
         layout.title,
-        layout.caption.format(epochs=scores.config.epochs) + where + _run_counts(shown),
+        layout.caption.format(epochs=scores.epochs_of(name)) + where + _run_counts(shown),
         ["Eₛ" if audits else "Setting" if scores.experiments[name].sweep else "Method", *columns],
         rows,
         (*CSV_COLUMNS, *extra, *swept),

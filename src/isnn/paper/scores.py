@@ -16,6 +16,7 @@ from isnn.paper.outputs import ON_FIXED_SPLIT
 from isnn.render.text import number
 from isnn.runs.record import Record
 from isnn.stats.intervals import Estimate, Score, auroc_influence, mean_of, micro_f1_influence, subgraphs_tested
+from isnn.study.job import Job
 from isnn.study.plan import Cell
 from isnn.study.report_input import ReportInput
 
@@ -134,6 +135,16 @@ class Scores:
             if result.cell.dataset == dataset:
                 found.setdefault(result.cell.method, result)
         return found
+
+    def epochs_of(self, experiment: str) -> int:
+        limit = self.experiments[experiment].epochs if experiment in self.experiments else None
+        return min(self.config.epochs, limit or self.config.epochs)
+
+    @cached_property
+    def full_tunings(self) -> dict[str, Job]:
+        """The job behind each choice, but for those of an experiment that has fewer epochs than the others."""
+        bases = {key: self.plan.tunings[key].base for key in self.source.choices}
+        return {key: base for key, base in bases.items() if base.epochs == self.config.epochs}
 
     def metrics(self, experiment: str) -> list[str]:
         return list(self.experiments[experiment].metrics) if experiment in self.experiments else []

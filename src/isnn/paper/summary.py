@@ -178,8 +178,8 @@ class Summary:
 
     def weak_choices(self) -> Iterator[str]:
         """Name each choice on the fixed split that most folds, each by its own validation rows, did not make."""
-        plan, choices = self.scores.plan, self.scores.source.choices
-        bases = {key: plan.tunings[key].base for key in choices}
+        choices = self.scores.source.choices
+        bases = self.scores.full_tunings
         folds = {
             (base.dataset.name, base.method.name): choices[key].folds
             for key, base in bases.items()

@@ -161,9 +161,8 @@ def dataset_table(scores: Scores) -> Table:
 def _settings_table(scores: Scores) -> Table:
     """Show when each method can be selected and when it stops, and what tuning chose for it."""
     choices = {
-        (base.dataset.name, base.method.name, base.cross_validated): choice
-        for key, choice in scores.source.choices.items()
-        for base in [scores.plan.tunings[key].base]
+        (base.dataset.name, base.method.name, base.cross_validated): scores.source.choices[key]
+        for key, base in scores.full_tunings.items()
     }
     rows: list[tuple[str, list[Entry]]] = []
     csv_rows: list[list[object]] = []
