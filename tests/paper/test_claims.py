@@ -129,9 +129,7 @@ def test_the_first_screen_says_whether_the_result_reproduces_and_which_method_to
     assert Report(source_of({}, 30, preset="demo")).summary.verdict() is None
     scores = {"auto": 0.7, "isnn_plus": 0.6}
     advice = Report(source_of(scores, preset="benchmark", tune=False, datasets="density,docred")).leaderboard.advice()
-    assert (
-        "Auto, which ranks first of 9 over 2 datasets" in advice and "ISNN+ is significant on 1 of the 1 real" in advice
-    )
+    assert advice == "Auto, which ranks first of 11 on 1 real dataset. Its lead over ISNN+ is significant on 1 of them."
 
 
 def sentences(report):

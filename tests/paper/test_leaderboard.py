@@ -108,7 +108,8 @@ def report():
     options = {"preset": "benchmark", "tune": False, "folds": 10, "method_settings": MINE}
     options["datasets"] = "density,coreness,docred,diseases,ppi_bp"
     options["experiment_settings"] = {"benchmark": {"fewer_folds": {"glass": {"coreness": 5, "docred": 3}}}}
-    return Report(made_up_input(accuracy, seconds=lambda job: 2 + (job.method.name == "glass"), **options))
+    source = made_up_input(accuracy, seconds=lambda job: 2 + (job.method.name == "glass"), **options)
+    return Report(source.replace(plan=source.plan.selected()))
 
 
 def test_ranks_and_times_are_those_of_the_records_and_fewer_folds_are_marked(report, tmp_path):

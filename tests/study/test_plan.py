@@ -21,7 +21,8 @@ def test_the_default_is_the_paper():
     assert {(planned.seeds, planned.epochs) for planned in paper.jobs.values()} == {(tuple(range(10)), 1500)}
     everything = plan_of(experiments="all")
     assert paper.jobs.keys() < everything.jobs.keys()
-    assert {planned.method.name for planned in everything.jobs.values()} == set(METHODS) - {"auto", "majority"}
+    only_of_the_benchmark = {"auto", "majority", "logistic", "forest"}
+    assert {planned.method.name for planned in everything.jobs.values()} == set(METHODS) - only_of_the_benchmark
     assert len(paper.cells["table2"]) == 44
     settings = [job(paper, "table2", name, "isnn").params for name in paper.datasets]
     assert [(one["gamma"], one["inner_steps"]) for one in settings] == [(0.01, 2), (0.001, 2), (0.0003, 3), (0.0003, 5)]

@@ -9,7 +9,7 @@ from pathlib import Path
 from isnn.io.files import write_csv, write_text
 
 # In points: a column of a two-column paper, the gap between two cells, and a wide character at footnotesize.
-_COLUMN_WIDTH, _GAP, _CHARACTER = 230, 6, 4.6
+_COLUMN_WIDTH, _GAP, _CHARACTER = 230, 6, 4.7
 _MOST_COLUMNS = 6
 _LATEX = (
     {character: "\\" + character for character in "&%$#_{}"}
