@@ -7,6 +7,12 @@ from isnn.graph.matrices import scaled, without_self_loops
 from isnn.graph.pairs import unit_rows
 
 _STEPS = 12
+_MOST_COORDINATES = 1 << 26
+
+
+def coordinate_count(nodes: int, width: int) -> int:
+    """Return how many coordinates each node gets. On a large graph they are fewer than `width`, to save memory."""
+    return min(width, max(8, _MOST_COORDINATES // max(nodes, 1)))
 
 
 def node_coordinates(adjacency: csr_array, width: int) -> np.ndarray:

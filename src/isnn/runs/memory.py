@@ -10,8 +10,8 @@ import yaml
 
 from isnn.data.dataset import Dataset
 from isnn.errors import InputError
+from isnn.graph.coordinates import coordinate_count
 from isnn.io.machine import machine_bytes
-from isnn.methods.auto import coordinate_count
 from isnn.runs.gpu_slots import machine_has_gpu
 from isnn.runs.run import Run
 

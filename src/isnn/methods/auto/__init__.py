@@ -16,8 +16,6 @@ USES_GPU = False
 USES_GROUPS = True
 USES_OWN_FEATURES = True
 
-_MOST_COORDINATES = 1 << 26
-
 
 class Params(MethodParams):
     # The members are fitted and weighted before the first epoch, which only validates the result.
@@ -26,11 +24,6 @@ class Params(MethodParams):
     inner_folds: Annotated[int, Field(ge=2, le=20)] = 5
     # In each forest, on small data. Larger data gets down to a quarter of them.
     trees: PositiveInt = 200
-
-
-def coordinate_count(nodes: int, width: int) -> int:
-    """Return how many coordinates each node gets. On a large graph they are fewer than `width`, to save memory."""
-    return min(width, max(8, _MOST_COORDINATES // max(nodes, 1)))
 
 
 def precompute(problem: Problem, params: Params, rng: np.random.Generator, epochs: int) -> dict[str, np.ndarray]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from isnn.graph.border import border_columns, node_standing
-from isnn.graph.coordinates import node_coordinates
+from isnn.graph.coordinates import coordinate_count, node_coordinates
 from isnn.graph.direction import direction_columns, flow_columns, inner_arrows, outside_ends
 from isnn.graph.growth import padded, placed_by_neighbours
 from isnn.graph.induced import blocks_of_sets, induced_graphs, member_edges
@@ -14,7 +14,7 @@ from isnn.graph.problem import Problem
 from isnn.graph.shape import Columns, quick_shape_columns, ratio, shape_columns, summaries
 from isnn.io.cache import cached
 from isnn.io.files import Arrays
-from isnn.methods.auto import VERSION, Params, coordinate_count
+from isnn.methods.auto import VERSION, Params
 from isnn.methods.auto.covariates import covariate_view
 
 _MOST_ATTRIBUTES = 128
