@@ -1,12 +1,19 @@
 """Runs that decide several labels at the threshold that is best on validation, and how their decisions are kept."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
-from helpers import plan_of, toy
+from helpers import node_lists, plan_of, run_of, toy
 from sklearn.metrics import f1_score, precision_recall_curve
 
+import isnn
+from isnn.data.dataset import write_prepared
+from isnn.runs.driver import drive
 from isnn.runs.record import Predictions
+from isnn.runs.run import Inputs
+from isnn.runs.scoring import score
 from isnn.runs.selection import Validation
 from isnn.study.datasets import DatasetSummary
 
@@ -37,3 +44,21 @@ def test_half_precision_changes_no_decision():
     halved = Predictions.model_validate_json(exact.in_half_precision().model_dump_json())
     assert exact.predicted is None
     assert halved.probabilities.array[0].tolist() == [0.5, 0.5] and (halved.decisions == predicted).all()
+
+
+def test_a_saved_model_decides_at_the_threshold_that_its_run_was_scored_with(tmp_path):
+    dataset = toy("multilabel", count=150)
+    # So strong a penalty leaves the probabilities near the labels' shares, which are above one half.
+    run = run_of(dataset, tmp_path, "logistic", c=0.01)
+    run = replace(run, identity=run.identity.replace(chooses_threshold=True))
+    write_prepared(run.files.dataset, dataset)
+    inputs = Inputs.read({"dataset": run.files.dataset})
+    drive(run, lambda: inputs)
+    record = score(run, inputs)
+
+    rows, model = dataset.rows("test"), isnn.load_model(tmp_path)
+    subgraphs = node_lists(dataset, rows)
+    predicted = [np.isin(dataset.classes, labels) for labels in model.predict(subgraphs)]
+    saved_score = f1_score(dataset.labels[rows], predicted, average="micro")
+    assert saved_score == pytest.approx(record.metrics["test"]["micro_f1"])
+    assert saved_score > f1_score(dataset.labels[rows], model.predict_proba(subgraphs) > 0.5, average="micro") + 0.05

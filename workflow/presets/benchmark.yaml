@@ -1,9 +1,8 @@
-# Eleven methods on nine datasets, in cross-validation. docs/benchmark.md gives the source of each setting.
-datasets: [ppi_bp, docred, diseases, tcga, cirrhosis, density, cut_ratio, coreness, component]
+# Eleven methods on ten datasets, in cross-validation. docs/benchmark.md gives the source of each setting.
+datasets: [ppi_bp, docred, diseases, tcga, wikispeedia, cirrhosis, density, cut_ratio, coreness, component]
 experiments: [benchmark]
 patience: 100
 tune: true
-# Wikispeedia has its settings here, and no committed runs yet.
 # On PPI-BP, every setting is that of the reference run, so that the two share their runs.
 method_settings:
   isnn:
@@ -86,5 +85,5 @@ experiment_settings:
     metrics: [micro_f1, auroc]
     cross_validated: true
     chooses_threshold: true
-    fewer_folds: {isnn: &slow {tcga: 2}, glass: *slow, ssnp: *slow, wlks: *slow, s2n: *slow}
+    fewer_folds: {isnn: &slow {wikispeedia: 2}, glass: *slow, ssnp: *slow, wlks: *slow, s2n: *slow}
     open: true

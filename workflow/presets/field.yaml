@@ -7,5 +7,4 @@ experiment_settings:
     methods: [auto, isnn_plus, isnn, glass, wlks]
     metrics: [micro_f1, auroc]
     redrawn_on: [density, cut_ratio, coreness, component]
-    fewer_folds: {glass: {density: 3, cut_ratio: 3, coreness: 3, component: 3}}
     open: true

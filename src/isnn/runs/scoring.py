@@ -8,7 +8,7 @@ import numpy as np
 from isnn.data.dataset import Dataset
 from isnn.graph.problem import SPLITS
 from isnn.io.files import read_arrays, read_if_intact, write_csv, write_json
-from isnn.runs.held_out import predictions_of, read_thresholds, thresholds_for
+from isnn.runs.held_out import predictions_of, read_thresholds, thresholds_for, write_thresholds
 from isnn.runs.identity import SCORING_VERSION
 from isnn.runs.record import EmbeddingMap, PackedArray, Predictions, Record
 from isnn.runs.run import Inputs, Run
@@ -32,7 +32,9 @@ def score(run: Run, inputs: Inputs) -> Record:
     history = np.column_stack([arrays["history"], arrays["seconds"]]).astype(np.float32)
     write_csv(run.files.history, ["epoch", *columns, "seconds"], ([i, *row] for i, row in enumerate(history, 1)))
     probabilities = arrays.get("probabilities")
-    thresholds = _thresholds(run, dataset, probabilities)
+    if probabilities is not None and run.identity.chooses_threshold:
+        _store_validations_threshold(run, dataset, probabilities)
+    thresholds = read_thresholds(run.folder)
     record = record.replace(
         scoring_version=SCORING_VERSION,
         metrics={split: _metrics(dataset, split, probabilities, thresholds) for split in ("val", "test")},
@@ -53,12 +55,10 @@ def score(run: Run, inputs: Inputs) -> Record:
     return record
 
 
-def _thresholds(run: Run, dataset: Dataset, probabilities: np.ndarray | None) -> np.ndarray | None:
-    if probabilities is None or not run.identity.chooses_threshold:
-        return read_thresholds(run.folder)
+def _store_validations_threshold(run: Run, dataset: Dataset, probabilities: np.ndarray) -> None:
     rows = dataset.rows("val")
     validation = predictions_of(dataset, rows, probabilities[rows], np.zeros(len(rows), int), None)
-    return thresholds_for(dataset, rows, validation, "micro_f1")
+    write_thresholds(run.folder, thresholds_for(dataset, rows, validation, "micro_f1"), "micro_f1")
 
 
 def _metrics(

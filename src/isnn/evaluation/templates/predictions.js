@@ -132,7 +132,8 @@ document.getElementById("save-rows").onclick = () => {
 document.getElementById("cards").onclick = ({ target }) => {
   if (target.dataset.save) savePicture(target.closest("figure").querySelector("svg"), target.dataset.save);
 };
-addEventListener("hashchange", () => history.replaceState(view, ""));
+// A link within the page starts a new entry of the history. This event comes at once, and "hashchange" only later.
+addEventListener("popstate", () => history.replaceState(view, ""));
 addEventListener("beforeprint", () => show(true));
 addEventListener("afterprint", () => show());
 
