@@ -133,7 +133,8 @@ def write_figure(chart: Chart, folder: Path) -> None:
 
 def write_table_pdf(table: Table, folder: Path) -> None:
     """Set a table with no LaTeX at hand."""
-    with mpl.rc_context(_STYLE):
+    # STIX is a paper's Times, and is embedded in a third of DejaVu's time.
+    with mpl.rc_context(_STYLE | {"font.family": ["STIXGeneral", "DejaVu Sans"]}):
         _save(_draw_table(table), folder / f"{table.name}.pdf")
 
 

@@ -1,6 +1,7 @@
 """The datasets of a plan: where each comes from, and where its prepared files go."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -129,16 +130,16 @@ class PlannedDataset(Value):
             options["features"] = GLASS_FEATURES[str(self.paper_name)].sha256
         return digest(self.origin, files, options, GENERATORS_VERSION if self.origin == "generated" else None)
 
-    @property
+    @cached_property
     def dataset_file(self) -> Path:
         version = READERS_VERSION if self.origin == "own" else CATALOGUE_VERSION
         return Path("results/data", self.slug, digest(self.content, version)[:10], "dataset.safetensors")
 
-    @property
+    @cached_property
     def features_file(self) -> Path:
         return self.dataset_file.with_stem(f"features-{digest(self.pretraining.model_dump())[:10]}")
 
-    @property
+    @cached_property
     def folds_file(self) -> Path:
         return self.dataset_file.with_stem(f"folds-{digest(self.folds.model_dump())[:10]}")
 
