@@ -75,9 +75,9 @@ def test_a_file_from_a_mirror_must_have_its_pinned_hash(tmp_path):
 def test_the_plan_has_every_method_on_every_dataset_on_shared_folds():
     plan = plan_of(preset="benchmark")
     jobs = list(plan.scored_jobs.values())
-    assert len({(job.dataset.name, job.method.name) for job in jobs}) == len(jobs) == 9 * 11
+    assert len({(job.dataset.name, job.method.name) for job in jobs}) == len(jobs) == 10 * 11
     assert {job.dataset.folds.count for job in jobs} == {10} and all(job.cross_validated for job in jobs)
-    assert {job.dataset.name for job in jobs if len(job.seeds) < 10} <= {"tcga"}
+    assert {job.dataset.name for job in jobs if len(job.seeds) < 10} <= {"wikispeedia"}
     for job in (job for job in jobs if job.method.name in ("glass", "ssnp") and job.dataset.name == "density"):
         assert (job.params["aggregation"], job.params["node_features"]) == ("sum", "constant")
 

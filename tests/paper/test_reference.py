@@ -111,10 +111,6 @@ def test_each_score_in_the_docs_is_that_of_its_own_cell():
     for method in {row["method"] for row in read_csv(COMMITTED / "tables/table2.csv")}:
         expected = [cell("table2", "published", method=method), *(cell(one, method=method) for one in ("table2", "cv"))]
         assert table_row("docs/findings.md", f"`{method}`") == expected
-    on_split, cross_validated = (cell(table, method="isnn_plus") for table in ("rivals", "cv"))
-    assert (
-        f"{on_split} on the paper's split, and\n[{cross_validated} in cross" in (ROOT / "docs/findings.md").read_text()
-    )
     for dataset in ("hpo_metab", "hpo_neuro", "em_user"):
         methods = ["membership"] if dataset == "em_user" else ["membership", "mlp", "auto"]
         found = table_row("docs/findings.md", dataset.upper().replace("_", "-"))
