@@ -1,8 +1,13 @@
 import os
 
-import pytest
-import torch
-from hypothesis import settings
+from isnn.io.processes import own_process
+
+# This must come before torch's import.
+own_process()
+
+import pytest  # noqa: E402
+import torch  # noqa: E402
+from hypothesis import settings  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -11,6 +11,14 @@ from helpers import ROOT
 
 from isnn.methods.registry import catalog
 
+# This is `-m snakemake`, less the quarter of its start that the garbage collector would take.
+SNAKEMAKE = """
+import atexit, gc
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
+from snakemake.cli import main
+main()
+"""
 RULE_OF_MESSAGE = {
     "Download ": "download",
     "Generate ": "generate",
@@ -45,7 +53,7 @@ def snakemake_command(directory, config, *arguments, checkout=ROOT):
     places = ["--snakefile", checkout / "Snakefile", "--directory", directory, "--configfile", directory / "test.yaml"]
     # Snakemake waits for this span before it exits.
     quick_exit = ["--max-jobs-per-timespan", "100/1s"]
-    return [sys.executable, "-m", "snakemake", *arguments, *quick_exit, *map(str, places)]
+    return [sys.executable, "-c", SNAKEMAKE, *arguments, *quick_exit, *map(str, places)]
 
 
 def snakemake(directory, config, *arguments, checkout=ROOT, status=0, cores=2):

@@ -64,7 +64,7 @@ def test_the_table_sets_a_users_method_beside_the_published_figures_with_their_s
         return {"ppi_bp": 0.65, "component": 1}.get(job.dataset.name, 0.5)
 
     options = {"preset": "field", "tune": False, "datasets": "ppi_bp,density,component", "method_settings": MINE}
-    source = made_up_input(accuracy, **options)
+    source = made_up_input(accuracy, experiments="field", **options)
     report = Report(source.replace(plan=source.plan.selected()))
     page = report.write(tmp_path).read_text()
     assert "mine is ahead by less than its interval on PPI-BP; behind on Density; level on Component." in page

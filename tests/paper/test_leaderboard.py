@@ -105,7 +105,7 @@ def accuracy(job, seed):
 
 @pytest.fixture(scope="module")
 def report():
-    options = {"preset": "benchmark", "tune": False, "folds": 10, "method_settings": MINE}
+    options = {"preset": "benchmark", "experiments": "benchmark", "tune": False, "folds": 10, "method_settings": MINE}
     options["datasets"] = "density,coreness,docred,diseases,ppi_bp"
     options["experiment_settings"] = {"benchmark": {"fewer_folds": {"glass": {"coreness": 5, "docred": 3}}}}
     source = made_up_input(accuracy, seconds=lambda job: 2 + (job.method.name == "glass"), **options)

@@ -166,7 +166,7 @@ def test_confusions_match_scikit_learn_and_curves_end_when_most_seeds_have(repor
 
 
 def test_a_tables_pdf_has_the_bold_that_it_promises_and_no_pdf_has_bitmap_fonts(page, folder):
-    assert b"DejaVuSans-Bold" in (folder / "table2.pdf").read_bytes()
+    assert b"STIXGeneral-Bold" in (folder / "table2.pdf").read_bytes()
     assert not any(b"/Type3" in path.read_bytes() for path in page.parent.glob("*/*.pdf"))
     assert r"\caption{The soft models against $\gamma$ (the paper's Figure 4)." in (
         page.with_name("figures").joinpath("figure4.tex").read_text()

@@ -13,7 +13,7 @@ from workflow_helpers import copy_checkout, outcomes, planned, snakemake, traine
 import isnn
 from isnn.paper.rule_graph import RULES
 
-SMALL = {"preset": "demo", "datasets": ["demo_ring"], "experiments": ["table2"], "seeds": 2, "epochs": 9}
+SMALL = {"preset": "demo", "datasets": ["data"], "experiments": ["table2"], "seeds": 2, "epochs": 9}
 
 FAILS_FOR_SEED_0 = """
 import pathlib, torch
@@ -26,6 +26,12 @@ def build(problem, params):
         torch.empty(2**58, dtype=torch.uint8)
     return mlp.build(problem, params)
 """
+
+
+@pytest.fixture(autouse=True)
+def data(tmp_path):
+    """It has node features, so no job has to pretrain any."""
+    write_folder(toy(), tmp_path / "data")
 
 
 def table(directory, name, folder="demo"):
@@ -99,7 +105,7 @@ def test_own_data_and_an_own_method_are_one_config_entry_each(tmp_path):
     folder = write_folder(toy(), tmp_path / name)
     method = {"file": str(ROOT / "docs/examples/smoothed.py"), "label": "Smoothed", "params": {"hops": 1}}
     config = SMALL | {"preset": "paper", "datasets": [str(folder)], "method_settings": {"smoothed": method}}
-    snakemake(tmp_path, config | {"methods": ["smoothed"], "epochs": 30})
+    snakemake(tmp_path, config | {"methods": ["smoothed"], "epochs": 30}, "--until", "report")
     row = table(tmp_path, "table2", "paper")["smoothed"]
     assert (row["dataset"], row["n"], row["published"]) == ("'" + name, "2", "")
     assert float(row["mean"]) > 0.9
@@ -132,9 +138,8 @@ def build(problem, params):
 
 
 def test_data_that_is_edited_while_the_workflow_runs_does_not_disturb_it_and_a_fold_predicts(tmp_path):
-    write_folder(toy(), tmp_path / "data")
     (tmp_path / "editor.py").write_text(EDITS_THE_DATA)
-    config = SMALL | {"datasets": ["data"], "experiments": ["cv"], "methods": ["editor"]}
+    config = SMALL | {"experiments": ["cv"], "methods": ["editor"]}
     snakemake(tmp_path, config | {"method_settings": {"editor": {"file": "editor.py"}}}, "cv")
     assert table(tmp_path, "cv")["editor"]["n"] == "3"
     (fold,) = tmp_path.glob("results/runs/*/*/seed0")
@@ -146,7 +151,7 @@ def test_data_that_is_edited_while_the_workflow_runs_does_not_disturb_it_and_a_f
 
 def test_tuning_chooses_on_validation_and_feeds_the_final_runs(tmp_path):
     grid = {"grid": {"lr": [1e30, 1e-9, 0.05]}}
-    config = SMALL | {"datasets": ["demo_mixtures"], "methods": ["mlp"], "tune": True, "epochs": 20}
+    config = SMALL | {"methods": ["mlp"], "tune": True, "epochs": 20}
     snakemake(tmp_path, config | {"method_settings": {"mlp": grid}}, "--until", "report")
     tuning = json.loads(next(tmp_path.glob("results/tuning/*/*")).read_text())
     diverged, still, moving = (row["mean"] for row in tuning["candidates"])
@@ -174,7 +179,7 @@ def test_failed_and_diverged_runs_stop_no_others_and_the_partial_report_shows_th
     (tmp_path / "flaky.py").write_text(FAILS_FOR_SEED_0)
     settings = {"flaky": {"file": "flaky.py"}, "wild": {"base": "mlp", "params": {"lr": 1e30}}}
     config = SMALL | {"methods": ["flaky", "wild"], "method_settings": settings}
-    assert "flaky, seed 0: Out of memory" in snakemake(tmp_path, config, status=1)
+    assert "flaky, seed 0: Out of memory" in snakemake(tmp_path, config, "table2", status=1)
     kept = {path: path.stat().st_mtime_ns for path in tmp_path.glob("results/*/*/*/seed*/outcome.safetensors")}
 
     snakemake(tmp_path, config | {"methods": ["flaky", "wild", "mlp"]}, "partial")
@@ -182,7 +187,7 @@ def test_failed_and_diverged_runs_stop_no_others_and_the_partial_report_shows_th
     assert (cells["flaky"], cells["wild"], cells["mlp"]) == (("1", "1 failed"), ("0", "2 diverged"), ("0", "2 missing"))
     assert "Out of memory" in (tmp_path / "reports/demo-partial/report.html").read_text()
     progress = snakemake(tmp_path, config, "progress")
-    assert "table2: 4 runs; 1 to train" in progress and "Failed: flaky on Ring, seed 0. Out of memory" in progress
+    assert "table2: 4 runs; 1 to train" in progress and "Failed: flaky on data, seed 0. Out of memory" in progress
 
     (tmp_path / "mended").touch()
     snakemake(tmp_path, config, "table2")

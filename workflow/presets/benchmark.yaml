@@ -85,5 +85,5 @@ experiment_settings:
     metrics: [micro_f1, auroc]
     cross_validated: true
     chooses_threshold: true
-    fewer_folds: {isnn: &slow {wikispeedia: 2}, glass: *slow, ssnp: *slow, wlks: *slow, s2n: *slow}
+    fewer_folds: {glass: &slow {wikispeedia: 2}, wlks: *slow, s2n: *slow}
     open: true
