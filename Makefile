@@ -41,11 +41,11 @@ test-gpu: $(READY)
 
 # Builds a wheel, and installs it and the git repository into new environments.
 test-install: $(READY)
-	$(BIN)/python -m pytest -m install
+	$(BIN)/python -m pytest -m install tests/workflow/test_install.py
 
 # Needs Debian or Ubuntu, and root.
 test-slurm: $(READY)
-	tests/workflow/slurm-cluster $(BIN)/python -m pytest -m slurm
+	tests/workflow/slurm-cluster $(BIN)/python -m pytest -m slurm tests/workflow/test_slurm.py
 
 lint: $(READY)
 	$(BIN)/ruff check .
