@@ -17,7 +17,9 @@ from scipy.stats import rankdata
 from isnn.data.download import fetch_by_sha256
 from isnn.data.synthetic_sets import read_synthetic
 from isnn.errors import InputError, RunError
+from isnn.paper.leaderboard import Leaderboard
 from isnn.paper.report import Report, write_parts
+from isnn.paper.scores import Scores
 
 MINE = {"mine": {"file": str(ROOT / "docs/examples/smoothed.py"), "label": "Mine & co_1"}}
 
@@ -123,6 +125,21 @@ def test_ranks_and_times_are_those_of_the_records_and_fewer_folds_are_marked(rep
     shown = dict(report.tables["benchmark"].rows)
     assert next(iter(shown)) == "Mine & co_1" and (shown["GLASS"][-1].text, shown["Auto"][-1].text) == ("15.0", "10.0")
     assert [note for entry in shown["GLASS"] for note in entry.notes if "folds" in note] == ["3 folds", "5 folds"]
+
+
+def test_a_method_that_ran_only_the_easy_folds_is_not_put_ahead_of_one_that_beat_it_there():
+    def on_easy_and_hard_folds(job, seed):
+        return {"auto": 0.5, "glass": 0.4}.get(job.method.name, 0.3) + 0.4 * (seed < 2)
+
+    settings = {"benchmark": {"methods": ["auto", "glass", "wlks"], "fewer_folds": {"glass": {"docred": 2}}}}
+    options = {"preset": "benchmark", "experiments": "benchmark", "tune": False, "folds": 10, "datasets": "docred"}
+    leaderboard = Leaderboard(Scores(made_up_input(on_easy_and_hard_folds, experiment_settings=settings, **options)))
+    table = leaderboard.tables()[0]
+    shown = [(label, entries[0].text, entries[0].best, entries[1].text) for label, entries in table.rows]
+    assert shown == [("Auto", "0.580", True, "1.0"), ("GLASS", "0.800", False, "2.0"), ("WLKS", "0.380", False, "3.0")]
+    assert "on the folds that both ran" in " ".join(table.footnotes)
+    gaps = [leaderboard.gap_to_best(leaderboard.results["docred", method]) for method in leaderboard.methods]
+    assert gaps == pytest.approx([0, 0.1, 0.2])
 
 
 def test_a_method_that_ran_on_other_hardware_has_no_time_beside_the_others():

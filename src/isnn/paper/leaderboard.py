@@ -23,6 +23,10 @@ _SECONDS_NOTE = (
     "The seconds are the processor time of one fold on each dataset, added up, without tuning and without "
     "pretraining node features."
 )
+_FEWER_FOLDS_NOTE = (
+    "A mean over fewer folds can't be read against the others, as folds differ in how hard they are. "
+    "The ranks and the bold compare two methods on the folds that both ran."
+)
 
 
 class Leaderboard:
@@ -59,17 +63,26 @@ class Leaderboard:
         return next(iter(self.ranks_by_kind.values()), {})
 
     def _mean_ranks(self, datasets: list[str]) -> dict[str, float]:
-        """Only a method with a score on each of them is ranked. Scores that print alike share their ranks."""
-        means = {}
+        """Only a method with a score on each of them is ranked."""
+        ranked = []
         for method in dict.fromkeys(method for _, method in self.results):
             results = [self.results[dataset, method] for dataset in datasets]
             if all(result.records and not result.uses_held_out_labels for result in results):
-                means[method] = [float(number(result.mean)) for result in results]
-        table = np.array(list(means.values()))
+                ranked.append(method)
         return {
-            name: float(((table > own).sum(axis=0) + ((table == own).sum(axis=0) + 1) / 2).mean())
-            for name, own in zip(means, table, strict=True)
+            method: statistics.fmean(self._rank(method, ranked, dataset) for dataset in datasets) for method in ranked
         }
+
+    def _rank(self, method: str, ranked: list[str], dataset: str) -> float:
+        """Scores that print alike share their ranks."""
+        own = self.results[dataset, method]
+        leads = [own.lead_over(self.results[dataset, rival]) for rival in ranked if rival != method]
+        return 1 + sum(lead < 0 for lead in leads) + leads.count(0) / 2
+
+    def gap_to_best(self, result: Result) -> float:
+        """Return the greatest lead that a method has over this result on its dataset."""
+        rivals = (self.results[result.cell.dataset, method] for method in self.methods)
+        return max(rival.lead_over(result) for rival in rivals)
 
     def results_of(self, method: str) -> list[Result]:
         return [self.results[dataset, method] for dataset in self.datasets]
@@ -161,6 +174,8 @@ class Leaderboard:
                 (scores.method_label(method), [*(self._entry(one) for one in self.results_of(method)), *totals])
             )
         notes = [*data_notes(scores, self.datasets), BEST_NOTE]
+        if any(0 < len(result.records) < scores.config.folds for result in shown):
+            notes.append(_FEWER_FOLDS_NOTE)
         columns = ["Method", *map(self.label, self.datasets), *(f"Rank, {kind}" for kind in self.ranks_by_kind)]
         if self.has_times:
             notes += [_SECONDS_NOTE, *self.hardware.notes]

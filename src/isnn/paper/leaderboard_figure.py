@@ -20,7 +20,8 @@ def leaderboard_figure(leaderboard: Leaderboard) -> Panels:
     )
 
     def draw_scores(axes: Axes) -> None:
-        gaps = np.nan_to_num(means).max(axis=0) - means
+        gaps = np.array([[leaderboard.gap_to_best(one) for one in leaderboard.results_of(name)] for name in methods])
+        gaps[np.isnan(means)] = np.nan
         axes.imshow(-gaps, cmap="Blues", vmin=-_WIDEST_GAP, vmax=0, aspect="auto")
         for (row, column), mean in np.ndenumerate(means):
             colour = "white" if gaps[row, column] < 0.4 * _WIDEST_GAP else "black"

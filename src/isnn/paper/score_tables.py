@@ -183,19 +183,15 @@ def _entries(result: Result | None, rivals: Sequence[Result], with_published: bo
 
 def is_best(result: Result, results: Sequence[Result]) -> bool:
     """A result is marked only if it prints better than every rival. One that uses held-out labels is no rival."""
-
-    def shown(one: Result) -> float:
-        return float(number(one.mean, one.metric)) * (-1 if one.metric == "seconds" else 1)
-
     place = (result.cell.dataset, result.metric)
     rivals = [
         one
         for one in results
         if (one.cell.dataset, one.metric) == place and one.records and not one.uses_held_out_labels
     ]
-    return (
-        result in rivals and len(rivals) > 1 and all(shown(one) < shown(result) for one in rivals if one is not result)
-    )
+    if result not in rivals or len(rivals) < 2:
+        return False
+    return all(result.lead_over(rival) > 0 for rival in rivals if rival is not result)
 
 
 def _run_counts(results: Sequence[Result]) -> str:

@@ -91,6 +91,21 @@ class Result:
         """Where its seeds, its settings and its command are."""
         return f"runs.html#{anchor_of(self.cell)}" if self.cell.jobs else None
 
+    def lead_over(self, rival: "Result") -> float:
+        """Return how much better its mean is than a rival's, with both rounded as they are printed.
+
+        Folds differ in how hard they are, so only the test splits that both have count. With none, neither leads.
+        """
+        shared = {_test_split(record) for record in self.records} & {_test_split(record) for record in rival.records}
+        if not shared:
+            return 0.0
+        lead = self._printed_mean(shared) - rival._printed_mean(shared)
+        return -lead if self.metric == "seconds" else lead
+
+    def _printed_mean(self, test_splits: set[int | None]) -> float:
+        records = [record for record in self.records if _test_split(record) in test_splits]
+        return float(number(replace(self, records=records).mean, self.metric))
+
     def _influence(self, record: Record) -> np.ndarray:
         assert record.test is not None
         test = record.test
@@ -98,6 +113,13 @@ class Result:
             # An archive has half precision, and must give the intervals that the runs themselves give.
             return auroc_influence(test.labels.array, test.probabilities.array.astype(np.float16))
         return micro_f1_influence(test.labels.array, test.decisions)
+
+
+def _test_split(record: Record) -> int | None:
+    """Return what tells a run's test split from the others of its dataset. The dataset's own split has None."""
+    if record.folds and record.folds.redrawn:
+        return record.seed
+    return record.fold
 
 
 def value_of(record: Record, metric: str) -> float | None:
