@@ -1,6 +1,6 @@
 preset: benchmark
-datasets: [ppi_bp, docred, diseases, tcga, cirrhosis, density, cut_ratio, coreness,
-  component]
+datasets: [ppi_bp, docred, diseases, tcga, wikispeedia, cirrhosis, density, cut_ratio,
+  coreness, component]
 experiments: [benchmark]
 floor_datasets: null
 seeds: 10
@@ -1093,10 +1093,8 @@ experiment_settings:
     redrawn_on: null
     chooses_threshold: true
     fewer_folds:
-      isnn: {tcga: 2}
-      glass: {tcga: 2}
-      ssnp: {tcga: 2}
-      wlks: {tcga: 2}
-      s2n: {tcga: 2}
+      glass: {wikispeedia: 2}
+      wlks: {wikispeedia: 2}
+      s2n: {wikispeedia: 2}
     untuned: null
     open: true

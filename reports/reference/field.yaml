@@ -1092,11 +1092,9 @@ experiment_settings:
     redrawn_on: null
     chooses_threshold: true
     fewer_folds:
-      isnn: {tcga: 2}
-      glass: {tcga: 2}
-      ssnp: {tcga: 2}
-      wlks: {tcga: 2}
-      s2n: {tcga: 2}
+      glass: {wikispeedia: 2}
+      wlks: {wikispeedia: 2}
+      s2n: {wikispeedia: 2}
     untuned: null
     open: true
   field:
@@ -1118,7 +1116,6 @@ experiment_settings:
     seeds_per_fold: 1
     redrawn_on: [density, cut_ratio, coreness, component]
     chooses_threshold: false
-    fewer_folds:
-      glass: {density: 3, cut_ratio: 3, coreness: 3, component: 3}
+    fewer_folds: {}
     untuned: null
     open: true
