@@ -28,10 +28,10 @@ def example(tmp_path_factory):
 
 
 def test_the_docs_example_learns_and_classifies_the_cases_of_new_accounts(example):
-    answer = json.loads((example / "result/answer.json").read_text())
+    answer = json.loads((example / "cases/answer.json").read_text())
     assert answer["predictable"] and answer["graph_helps"] and answer["adds_to_covariates"]
-    assert "The graph adds to the covariates." in " ".join(paragraphs(example / "result/report.html"))
-    alone = read_csv(example / "result/tables/covariates.csv")[1]
+    assert "The graph adds to the covariates." in " ".join(paragraphs(example / "cases/report.html"))
+    alone = read_csv(example / "cases/tables/covariates.csv")[1]
     assert alone["covariates"] == "covariates" and float(alone["mean"]) < 0.72 < 0.85 < answer["score"]["mean"]
     pairs = zip(read_csv(example / "classes.csv"), read_csv(example / "payments/new.csv"), strict=True)
     assert np.mean([found["predicted"] == case["label"] for found, case in pairs]) > 0.8
@@ -39,7 +39,7 @@ def test_the_docs_example_learns_and_classifies_the_cases_of_new_accounts(exampl
 
 
 def predicted(example, out, *arguments, status=0):
-    return run("predict", example / "result/model", *arguments, "--out", out, status=status)
+    return run("predict", example / "cases/model", *arguments, "--out", out, status=status)
 
 
 def test_the_old_graph_gives_the_old_predictions(example, tmp_path):
