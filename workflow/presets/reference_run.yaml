@@ -3,7 +3,7 @@ datasets: [ppi_bp]
 floor_datasets: [hpo_metab, hpo_neuro, em_user]
 experiments:
   [table2, table3, table4, table5, table6, table7, table8, table9, figure4, audit, audit_scales, rivals, cv, cv_edges,
-   cv_gamma, reach, graph_controls, pbgd, growth, floor, plus_ablation]
+   cv_edges_again, cv_gamma, reach, graph_controls, pbgd, growth, floor, plus_ablation]
 patience: 100
 tune: true
 # Every grid has three points.
