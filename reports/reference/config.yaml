@@ -1,8 +1,8 @@
 preset: reference_run
 datasets: [ppi_bp]
 experiments: [table2, table3, table4, table5, table6, table7, table8, table9, figure4,
-  audit, audit_scales, rivals, cv, cv_edges, cv_gamma, reach, graph_controls, pbgd,
-  growth, floor, plus_ablation]
+  audit, audit_scales, rivals, cv, cv_edges, cv_edges_again, cv_gamma, reach, graph_controls,
+  pbgd, growth, floor, plus_ablation]
 floor_datasets: [hpo_metab, hpo_neuro, em_user]
 seeds: 10
 folds: 10
