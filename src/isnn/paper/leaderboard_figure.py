@@ -1,4 +1,4 @@
-"""The leaderboard's figure: the scores of methods by datasets, and each method's mean rank against its time."""
+"""The leaderboard's figure: how far each method is behind on each dataset, and its mean rank against its time."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,23 +15,23 @@ _WIDEST_GAP = 0.3
 def leaderboard_figure(leaderboard: Leaderboard) -> Panels:
     methods, ranks = leaderboard.methods, leaderboard.ranks
     names = short_names([leaderboard.scores.method_label(method) for method in methods])
-    means = np.array(
-        [[one.mean if one.records else np.nan for one in leaderboard.results_of(name)] for name in methods]
+    gaps = np.array(
+        [
+            [leaderboard.gap_to_best(result) if result.records else np.nan for result in leaderboard.results_of(method)]
+            for method in methods
+        ]
     )
 
-    def draw_scores(axes: Axes) -> None:
-        gaps = np.array([[leaderboard.gap_to_best(one) for one in leaderboard.results_of(name)] for name in methods])
-        gaps[np.isnan(means)] = np.nan
+    def draw_gaps(axes: Axes) -> None:
         axes.imshow(-gaps, cmap="Blues", vmin=-_WIDEST_GAP, vmax=0, aspect="auto")
-        for (row, column), mean in np.ndenumerate(means):
-            colour = "white" if gaps[row, column] < 0.4 * _WIDEST_GAP else "black"
-            axes.text(
-                column, row, "" if np.isnan(mean) else f"{mean:.2f}", ha="center", va="center", size=6.5, c=colour
-            )
+        for (row, column), gap in np.ndenumerate(gaps):
+            if not np.isnan(gap):
+                colour = "white" if gap < 0.4 * _WIDEST_GAP else "black"
+                axes.text(column, row, f"{100 * gap:.0f}", ha="center", va="center", size=7, c=colour)
         datasets = short_names([leaderboard.label(dataset) for dataset in leaderboard.datasets])
         axes.set_xticks(range(len(datasets)), datasets, rotation=40, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(names)), names)
-        axes.set_title("Test micro-F1")
+        axes.set_title("Points behind the best")
         axes.grid(False)
 
     def draw_ranks(axes: Axes) -> None:
@@ -49,15 +49,22 @@ def leaderboard_figure(leaderboard: Leaderboard) -> Panels:
     return Panels(
         LEADERBOARD_FIGURE,
         "Every method on every dataset",
-        f"Mean test micro-F1 over the folds. A dataset's best is darkest, and a score {_WIDEST_GAP} below it is white.",
+        "How far each method is behind a dataset's best, in hundredths of test micro-F1, on the folds that both ran.",
         "The methods by mean rank: "
         + "; ".join(f"{leaderboard.scores.method_label(name)}, {ranks[name]:.1f}" for name in methods if name in ranks),
-        ("dataset", "method", "mean", "mean_rank", "total_seconds"),
+        ("dataset", "method", "mean", "mean_rank", "total_seconds", "gap_to_best"),
         [
-            (dataset, method, one.mean, ranks.get(method), leaderboard.total_seconds(method))
+            (
+                dataset,
+                method,
+                one.mean,
+                ranks.get(method),
+                leaderboard.total_seconds(method),
+                leaderboard.gap_to_best(one),
+            )
             for (dataset, method), one in leaderboard.results.items()
             if one.records
         ],
-        [draw_scores, draw_ranks] if ranks and leaderboard.has_times else [draw_scores],
+        [draw_gaps, draw_ranks] if ranks and leaderboard.has_times else [draw_gaps],
         height=3.2,
     )
