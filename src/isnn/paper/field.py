@@ -20,7 +20,8 @@ _COPIED_FROM = (
 )
 _SECOND_HAND_NOTE = (
     f"The published figures are means of 10 runs. All are second-hand, and were not checked against the papers: they "
-    f"are from {_COPIED_FROM}. The same party elsewhere gives S2N 0.936 on density and 0.857 on coreness."
+    f"are from {_COPIED_FROM}. The same party elsewhere gives S2N 0.936 on density and 0.857 on coreness. The ISNN "
+    "paper's own figure for PPI-BP is higher than these, and is left out, as we could not reproduce it."
 )
 _MORE_COLUMNS = ("test_subgraphs", "source", "second_hand")
 
@@ -65,7 +66,7 @@ class FieldTable(Leaderboard):
             parts = [f"{standing} on {listed(datasets)}" for standing, datasets in standings.items()]
             if parts:
                 name = self.scores.method_label(subject)
-                found.append(f"Against the best published figure, {name} is {'; '.join(parts)}.")
+                found.append(f"Against the best published figure in this table, {name} is {'; '.join(parts)}.")
         return found
 
     def _standing(self, result: Result) -> str | None:
