@@ -174,7 +174,7 @@ class Leaderboard:
                 (scores.method_label(method), [*(self._entry(one) for one in self.results_of(method)), *totals])
             )
         notes = [*data_notes(scores, self.datasets), BEST_NOTE]
-        if any(0 < len(result.records) < scores.config.folds for result in shown):
+        if any(self._has_fewer_folds(result) for result in shown):
             notes.append(_FEWER_FOLDS_NOTE)
         columns = ["Method", *map(self.label, self.datasets), *(f"Rank, {kind}" for kind in self.ranks_by_kind)]
         if self.has_times:
@@ -202,11 +202,14 @@ class Leaderboard:
         ranks = self.ranks_by_kind[self.kind_of(result.cell.dataset)]
         return ranks.get(result.cell.method) if result.metric == "micro_f1" else None
 
+    def _has_fewer_folds(self, result: Result) -> bool:
+        return 0 < len(result.records) < self.scores.config.folds
+
     def _entry(self, result: Result) -> Entry:
         if not result.records:
             return Entry(result.status, link=result.link)
         notes = [] if result.sd is None else [f"± {number(result.sd)}"]
-        if len(result.records) < self.scores.config.folds:
+        if self._has_fewer_folds(result):
             notes += [counted(len(result.records), "fold"), *[result.status] * bool(result.lost)]
         return Entry(number(result.mean), notes, is_best(result, list(self.results.values())), result.link)
 

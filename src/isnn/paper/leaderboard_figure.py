@@ -15,16 +15,15 @@ _WIDEST_GAP = 0.3
 def leaderboard_figure(leaderboard: Leaderboard) -> Panels:
     methods, ranks = leaderboard.methods, leaderboard.ranks
     names = short_names([leaderboard.scores.method_label(method) for method in methods])
-    gaps = np.array(
-        [
-            [leaderboard.gap_to_best(result) if result.records else np.nan for result in leaderboard.results_of(method)]
-            for method in methods
-        ]
-    )
+    finished = {place: result for place, result in leaderboard.results.items() if result.records}
+    gaps = {place: leaderboard.gap_to_best(result) for place, result in finished.items()}
 
     def draw_gaps(axes: Axes) -> None:
-        axes.imshow(-gaps, cmap="Blues", vmin=-_WIDEST_GAP, vmax=0, aspect="auto")
-        for (row, column), gap in np.ndenumerate(gaps):
+        grid = np.array(
+            [[gaps.get((dataset, method), np.nan) for dataset in leaderboard.datasets] for method in methods]
+        )
+        axes.imshow(-grid, cmap="Blues", vmin=-_WIDEST_GAP, vmax=0, aspect="auto")
+        for (row, column), gap in np.ndenumerate(grid):
             if not np.isnan(gap):
                 colour = "white" if gap < 0.4 * _WIDEST_GAP else "black"
                 axes.text(column, row, f"{100 * gap:.0f}", ha="center", va="center", size=7, c=colour)
@@ -54,16 +53,8 @@ def leaderboard_figure(leaderboard: Leaderboard) -> Panels:
         + "; ".join(f"{leaderboard.scores.method_label(name)}, {ranks[name]:.1f}" for name in methods if name in ranks),
         ("dataset", "method", "mean", "mean_rank", "total_seconds", "gap_to_best"),
         [
-            (
-                dataset,
-                method,
-                one.mean,
-                ranks.get(method),
-                leaderboard.total_seconds(method),
-                leaderboard.gap_to_best(one),
-            )
-            for (dataset, method), one in leaderboard.results.items()
-            if one.records
+            (dataset, method, result.mean, ranks.get(method), leaderboard.total_seconds(method), gaps[dataset, method])
+            for (dataset, method), result in finished.items()
         ],
         [draw_gaps, draw_ranks] if ranks and leaderboard.has_times else [draw_gaps],
         height=3.2,
