@@ -2,8 +2,8 @@
 
 import library_path  # noqa: F401, I001
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,21 @@ from isnn.study.plan import Plan
 from isnn.study.report_input import ReportInput, report_input
 from isnn.study.results import Results, read_job_records
 from isnn.study.tuning import Choice
+from isnn.study.usage import noting_usage
 
 
-def logged(snakemake: Any, progress_on_terminal: bool = False) -> AbstractContextManager[None]:
-    """Return the context of a script's work, which reports to the job's log and ends if the workflow is killed."""
+@contextmanager
+def logged(snakemake: Any, progress_on_terminal: bool = False) -> Iterator[None]:
+    """The context of a script's work, which reports to the job's log and ends if the workflow is killed."""
     end_with(snakemake.config["workflow_pid"])
-    return reporting(Path(snakemake.log[0]), progress_on_terminal)
+    log_file = Path(snakemake.log[0])
+    wildcards = dict(snakemake.wildcards.items())
+    requests = dict(snakemake.resources.items())
+    with (
+        reporting(log_file, progress_on_terminal),
+        noting_usage(log_file, snakemake.rule, wildcards, snakemake.params.get("what"), requests),
+    ):
+        yield
 
 
 def config_of(snakemake: Any) -> Config:

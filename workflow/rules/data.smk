@@ -3,10 +3,12 @@
 
 rule download:
     output:
-        "results/raw/github/{dataset}/edge_list.txt",
-        "results/raw/github/{dataset}/subgraphs.pth",
+        "results/raw/{source}/{dataset}/edge_list.txt",
+        "results/raw/{source}/{dataset}/subgraphs.pth",
     log:
-        "results/logs/download/{dataset}.log",
+        "results/logs/download/{source}-{dataset}.log",
+    wildcard_constraints:
+        source="github|stand_in-[0-9a-f]+",
     priority: FIRST
     retries: 0
     localrule: True
