@@ -9,8 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from isnn.errors import DamagedFileError
 from isnn.io.files import read_json, write_json
 from isnn.io.settings import Value
@@ -43,11 +41,9 @@ def usage_file(log_file: Path) -> Path:
 
 def read_usage(path: Path) -> Usage | None:
     try:
-        content = read_json(path)
+        return Usage.model_validate(read_json(path))
     except (FileNotFoundError, DamagedFileError):
         return None
-    del content["format_version"]
-    return Usage.model_validate(content)
 
 
 def all_usages(logs: Path = LOGS) -> list[Usage]:
@@ -59,6 +55,8 @@ def noting_usage(
     log_file: Path, rule: str, wildcards: Mapping[str, str], what: str | None, requests: Mapping[str, Any]
 ) -> Iterator[None]:
     """Store what this process has taken beside its log, however the block ends. `requests` are the job's resources."""
+    # Up to here the process has only imported modules, so its processor time is about its age.
+    started = time.monotonic() - time.process_time()
     finished = False
     try:
         yield
@@ -71,7 +69,7 @@ def noting_usage(
             what=what,
             finished=finished,
             attempts=1,
-            seconds=time.time() - psutil.Process().create_time(),
+            seconds=time.monotonic() - started,
             requested_minutes=requests.get("runtime"),
             peak_mb=_peak_mb(),
             requested_mb=requests.get("mem_mb"),
