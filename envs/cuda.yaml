@@ -20,7 +20,7 @@ dependencies:
   - pyyaml>=6.0
   - requests>=2.32
   - safetensors>=0.5
-  - scikit-learn>=1.5
+  - scikit-learn>=1.6
   - scipy>=1.14
   - seaborn-base>=0.13
   - threadpoolctl>=3.5

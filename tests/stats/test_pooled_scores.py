@@ -11,7 +11,7 @@ from isnn.stats.calibration import calibration_error, reliability
 from isnn.stats.claims import is_predictable
 from isnn.stats.metrics import METRICS, decide, precision_classes, rare_classes
 from isnn.stats.pooled import OutOfFold, with_choice_allowed_for
-from isnn.stats.thresholds import choose_thresholds
+from isnn.stats.thresholds import best_cut, choose_thresholds
 
 
 def out_of_fold(labels, probabilities, folds, groups=None, multilabel=False):
@@ -71,6 +71,18 @@ def test_the_variance_of_the_ranking_is_that_of_shuffled_labels():
         pytest.approx(0.5, abs=0.01),
         pytest.approx(own.ranking().variance, rel=0.15),
     )
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_the_best_cut_is_the_best_point_of_scikit_learns_curve_with_ties_and_weights(decimals):
+    rng = np.random.default_rng(0)
+    positive = rng.random(300) < 0.3
+    scores = (positive - 3 + rng.standard_normal(300)).round(decimals)
+    for weights in (None, rng.exponential(size=300)):
+        precision, recall, _ = precision_recall_curve(positive, scores, sample_weight=weights)
+        best = (2 * precision * recall / (precision + recall + 1e-12)).max()
+        called = scores > best_cut(positive, scores, weights)
+        assert f1_score(positive, called, sample_weight=weights) == pytest.approx(best)
 
 
 def test_a_shared_threshold_has_the_best_micro_f1_of_all_cuts():

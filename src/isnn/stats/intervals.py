@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from isnn.stats.metrics import micro_f1
+from isnn.stats.metrics import micro_f1, share_beaten
 
 LEVEL = 0.05
 
@@ -62,7 +62,8 @@ class Estimate:
 
 
 def micro_f1_influence(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    hits, sizes = 2 * (labels & predicted).sum(axis=1), labels.sum(axis=1) + predicted.sum(axis=1)
+    hits = 2 * (labels & predicted).sum(axis=1)
+    sizes = labels.sum(axis=1) + predicted.sum(axis=1)
     return (hits - micro_f1(labels, predicted) * sizes) / sizes.mean()
 
 
@@ -73,8 +74,7 @@ def auroc_influence(labels: np.ndarray, probabilities: np.ndarray) -> np.ndarray
         if positive.any() and not positive.all():
             influence = np.empty(len(scores))
             for side, sign in ((positive, 1), (~positive, -1)):
-                others = np.sort(scores[~side])
-                beaten = sum(np.searchsorted(others, scores[side], end) for end in ("left", "right")) / 2 / len(others)
+                beaten = share_beaten(scores[side], scores[~side])
                 influence[side] = sign * (beaten - np.mean(beaten)) / side.mean()
             influences.append(influence)
     return np.mean(influences, axis=0)

@@ -82,15 +82,20 @@ def average_precision(labels: np.ndarray, probabilities: np.ndarray) -> float | 
     return float(np.mean(means)) if means else None
 
 
+def share_beaten(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each score, return the share of the others that are lower. An equal one counts half."""
+    ordered = np.sort(others)
+    lower = np.searchsorted(ordered, scores, side="left")
+    not_higher = np.searchsorted(ordered, scores, side="right")
+    return (lower + not_higher) / (2 * len(others))
+
+
 def auroc(labels: np.ndarray, probabilities: np.ndarray) -> float | None:
     """Return the macro one-vs-rest AUROC of the classes with a positive and a negative, or None if there is none."""
     areas = []
     for positive, scores in zip(labels.T, probabilities.T, strict=True):
         if positive.any() and not positive.all():
-            negatives = np.sort(scores[~positive])
-            below = np.searchsorted(negatives, scores[positive], side="left")
-            not_above = np.searchsorted(negatives, scores[positive], side="right")
-            areas.append((below + not_above).mean() / (2 * len(negatives)))
+            areas.append(share_beaten(scores[positive], scores[~positive]).mean())
     return float(np.mean(areas)) if areas else None
 
 

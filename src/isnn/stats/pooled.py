@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from isnn.stats.intervals import Estimate, auroc_influence
-from isnn.stats.metrics import Metric, auroc, average_precision, class_f1, measure, micro_f1, precisions
+from isnn.stats.intervals import Estimate, auroc_influence, micro_f1_influence
+from isnn.stats.metrics import Metric, auroc, average_precision, class_f1, measure, precisions, share_beaten
 
 # In cross-validation each of two rows helps to predict the other, which can double the variance of a score.
 _SHARED_TRAINING = 2
@@ -125,10 +125,10 @@ class OutOfFold:
             counted = self.precision_classes & labels.any(axis=0)
             columns = zip(labels.T[counted], self._ranks().T[counted], strict=True)
             return np.mean([_precision_influence(*column) for column in columns], axis=0)
+        if metric == "micro_f1":
+            return micro_f1_influence(labels, predicted)
         hits = 2.0 * (labels & predicted)
         sizes = labels.astype(np.float32) + predicted
-        if metric == "micro_f1":
-            return (hits - micro_f1(labels, predicted) * sizes).sum(axis=1) / sizes.sum(axis=1).mean()
         present = sizes.any(axis=0)
         errors = (hits - class_f1(labels, predicted) * sizes)[:, present]
         return (errors / sizes[:, present].mean(axis=0)).mean(axis=1)
@@ -136,9 +136,7 @@ class OutOfFold:
 
 def _centred_ranks(scores: np.ndarray) -> np.ndarray:
     """Return ranks between -0.5 and 0.5. Equal scores get their mean rank."""
-    ordered = np.sort(scores)
-    ends = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
-    return ends / (2 * len(scores)) - 0.5
+    return share_beaten(scores, scores) - 0.5
 
 
 def _from_clusters(value: float, influence: np.ndarray, clusters: np.ndarray) -> Estimate:
