@@ -12,9 +12,9 @@ from scipy.special import logit
 from isnn.graph.pairs import row_blocks
 from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
+from isnn.methods.common.predictor import Predictor
 from isnn.nn import trees
 from isnn.nn.params import MethodParams
-from isnn.nn.predictor import Predictor
 
 if TYPE_CHECKING:
     from isnn.nn.learner import Learner

@@ -11,8 +11,8 @@ from isnn.graph.matrices import pooled, pooling_matrix
 from isnn.graph.problem import Problem
 from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
+from isnn.methods.common.predictor import Predictor
 from isnn.nn.params import MethodParams
-from isnn.nn.predictor import Predictor
 
 if TYPE_CHECKING:
     from isnn.nn.learner import Learner

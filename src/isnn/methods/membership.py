@@ -7,8 +7,8 @@ from pydantic import PositiveFloat, PositiveInt
 from isnn.graph.matrices import Pooling, pooling_matrix
 from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
+from isnn.methods.common.predictor import Predictor
 from isnn.nn.params import MethodParams
-from isnn.nn.predictor import Predictor
 
 if TYPE_CHECKING:
     from isnn.nn.learner import Learner

@@ -76,6 +76,14 @@ class Implementation:
         return str(self.module.__file__) if self.name == PLUG_IN else self.name
 
     @property
+    def is_fitted_once(self) -> bool:
+        return self.name in ("auto", "forest", "logistic", "majority", "membership", "wlks")
+
+    @property
+    def uses_weights(self) -> bool:
+        return self.name != PLUG_IN or getattr(self.module, "USES_WEIGHTS", False)
+
+    @property
     def uses_gpu(self) -> bool:
         return getattr(self.module, "USES_GPU", True)
 

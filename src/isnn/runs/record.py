@@ -97,7 +97,7 @@ class EmbeddingMap(Value):
     trained_on: PackedArray
 
 
-class MemberScore(Value):
+class ModelScore(Value):
     """One of the models that a method combines. Its scores are out of fold, on the training rows."""
 
     name: str
@@ -106,7 +106,7 @@ class MemberScore(Value):
     loss_explained: float
     """The share that it takes away of the log loss of a guess by class sizes. A rare class can't hide from this."""
     weight: float
-    """Its share in the combined logits. The shares add up to 1, unless no member is of any use."""
+    """Its share in the combined logits. The shares add up to 1, unless no model is of any use."""
 
 
 class Record(RunIdentity):
@@ -124,7 +124,8 @@ class Record(RunIdentity):
     cpu_seconds: float | None = None
     """The processor time of the same work as `seconds`, which other jobs on the machine hardly change."""
     uses_held_out_labels: bool = False
-    members: list[MemberScore] = []  # noqa: RUF012
+    members: list[ModelScore] = []  # noqa: RUF012
+    """The stored key of `models`."""
     tuning_val_micro_f1: float | None = None
     """In an archive, the score that tuning judged this run by, if the run was trained again and then had another."""
 
@@ -135,6 +136,11 @@ class Record(RunIdentity):
     test: Predictions | None = None
     curves: dict[str, list[int | float | None]] = {}  # noqa: RUF012
     map: EmbeddingMap | None = None
+
+    @property
+    def models(self) -> list[ModelScore]:
+        """The models that the method combines, as `auto` does."""
+        return self.members
 
     @property
     def tuning_score(self) -> float | None:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from isnn.data.dataset import Dataset, read_prepared
-from isnn.io.files import digest, read_arrays, read_if_intact
+from isnn.io.files import Arrays, digest, read_arrays, read_if_intact
 from isnn.methods.registry import Implementation
 from isnn.nn.params import MethodParams
 from isnn.runs.identity import RunIdentity
@@ -140,6 +140,11 @@ class Run:
             # With no validation score nothing improves, so the run ends as soon as it can.
             return 1
         return None if self.identity.timed else self.params.patience
+
+    def model_arrays(self) -> Arrays:
+        """Return the arrays of the run's saved model."""
+        precomputed = read_arrays(self.files.precomputed)[0] if self.files.precomputed.exists() else {}
+        return precomputed | read_arrays(self.files.weights)[0]
 
     def unscored_record(self) -> Record | None:
         """Return the record that training left, or None if the run has not finished."""

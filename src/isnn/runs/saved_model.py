@@ -19,7 +19,7 @@ from isnn.graph.pairs import nearest
 from isnn.io.files import atomic_writer, read_arrays, read_json, write_json
 from isnn.io.migrations import UNKNOWN_VERSION, upgrade_model_arrays
 from isnn.methods import registry
-from isnn.nn.predictor import Predictor, rows_of
+from isnn.methods.common.predictor import Predictor, rows_of
 from isnn.readers.graph import Graph
 from isnn.runs.held_out import read_thresholds
 from isnn.runs.identity import RunIdentity

@@ -21,6 +21,8 @@ class PlannedMethod(Value):
     implementation: str
     version: str
     cost: float
+    is_fitted_once: bool
+    uses_covariates: bool
     uses_features: bool
     uses_gpu: bool
     may_use_groups: bool
@@ -58,6 +60,8 @@ class ConfiguredMethod:
             implementation=self.implementation.name,
             version=self.implementation.version,
             cost=next((entry.cost for entry in reversed(self.chain) if entry.cost), 1.0),
+            is_fitted_once=self.implementation.is_fitted_once,
+            uses_covariates=self.implementation.uses_covariates,
             uses_features=self.implementation.uses_features,
             uses_gpu=self.implementation.uses_gpu,
             may_use_groups=self.implementation.may_use_groups,

@@ -18,7 +18,7 @@ from isnn.methods.auto.members import members_for
 from isnn.methods.auto.race import Result, loss_of_guess, race, stacked
 from isnn.methods.auto.task import Task, row_weights
 from isnn.methods.auto.views import POOLED_VIEWS, later_tables, node_tables, views_of, views_of_problem, views_of_rests
-from isnn.nn.predictor import rows_of
+from isnn.methods.common.predictor import rows_of
 
 _LARGEST_DESCRIBED_ANEW = 40
 _MOST_SHARE_OF_STRUCTURE = 1 / 3

@@ -146,8 +146,8 @@ class IsnnPlus:
         features = scene.tables["attributes" if self.has_features else "coordinates"]
         later = replace(scene.problem, features=features, precomputed=state | spread)
         weights = {"z": np.vstack([*channels, of_landmarks]), "head.bias": state["bias"]}
-        embed, head, _ = plus_predictor(replace(self.problem, precomputed=state), self.params, weights, later)
-        return lambda members, views: head(embed(members))
+        plus = plus_predictor(replace(self.problem, precomputed=state), self.params, weights, later)
+        return lambda members, views: plus.head(plus.embed(members))
 
     def _nearby_features(self) -> np.ndarray:
         """Return, up to one factor, each node's mean of the features along random walks on the base graph.

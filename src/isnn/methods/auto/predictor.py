@@ -4,7 +4,7 @@ from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
 from isnn.methods.auto import Params
 from isnn.methods.auto.ensemble import Ensemble
-from isnn.nn.predictor import Predictor, channel_sum
+from isnn.methods.common.predictor import Predictor, channel_sum
 
 
 def predictor(problem: Problem, params: Params, state: Arrays, later: Problem | None = None) -> Predictor:

@@ -1,0 +1,1 @@
+"""What several methods share that is no network. Nothing here imports torch."""
