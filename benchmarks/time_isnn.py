@@ -1,4 +1,4 @@
-"""Times an epoch of ISNN against the same epoch in plain autograd, and against its matrix products alone.
+"""Times an epoch of ISNN beside its matrix products alone, and beside other methods' epochs.
 
 The contenders take turns, so that a change in the machine's load reaches all of them alike.
 """
@@ -12,14 +12,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import torch
-from baselines import Floor, PlainEpoch
 from stand_ins import random_dataset, with_random_features
 
 import isnn
-from isnn.graph.hybrid import hybrid_features
 from isnn.io.processes import own_process
-from isnn.methods.isnn.network import Isnn
 from isnn.methods.registry import load, resolve
+from isnn.nn.isnn import Isnn
 from isnn.runs.fitting import identity_of
 from isnn.runs.problems import precomputed_problem
 from isnn.runs.provenance import cpu_name, peak_memory
@@ -28,7 +26,6 @@ from isnn.runs.torch_state import compute_device
 from isnn.runs.trainee import Trainee
 
 Epoch = Callable[[], None]
-BASELINE = "plain autograd"
 _EPOCHS_A_TURN = 3
 
 
@@ -54,15 +51,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     inputs = with_random_features(dataset)
     resources = Resources(options.device, options.threads, cuda_graph=options.cuda_graph)
     with compute_device(resources) as device:
-        # The baseline trains a network of its own. E_s is empty, which hardly changes the cost.
-        network = new_trainee("isnn", inputs, resources, device, inner_steps=options.inner_steps).learner
-        assert isinstance(network, Isnn)
-        features = network.upload(hybrid_features(network.problem.features, network.problem.members))
-        contenders: dict[str, Epoch] = {
-            BASELINE: PlainEpoch(network, features),
-            "isnn": new_trainee("isnn", inputs, resources, device, inner_steps=options.inner_steps).epoch,
-            "floor": Floor(network),
-        }
+        # E_s is empty, which hardly changes the cost.
+        trainee = new_trainee("isnn", inputs, resources, device, inner_steps=options.inner_steps)
+        assert isinstance(trainee.learner, Isnn)
+        contenders: dict[str, Epoch] = {"isnn": trainee.epoch, "its matrix products": products_of(trainee.learner)}
         if device.type == "cpu":
             contenders["isnn, twice the threads"] = with_threads(contenders["isnn"], 2 * options.threads)
         for method in options.method:
@@ -75,8 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     print(f"{machine}, threads: {options.threads}, K = {options.inner_steps}")
     print(f"The median of {options.epochs} epochs, validation included.")
     for name, value in seconds.items():
-        print(f"{name:36}{1000 * value:10.1f} ms{seconds[BASELINE] / value:8.2f}× the baseline's speed")
-    print(f"An ISNN epoch takes {seconds['isnn'] / seconds['floor']:.2f}× its floor, the matrix products alone.")
+        print(f"{name:36}{1000 * value:10.1f} ms{value / seconds['isnn']:8.2f}× ISNN's time")
     print(f"Peak memory, of all contenders at once: {peak_memory() / 1e9:.2f} GB")
 
 
@@ -91,6 +82,24 @@ def new_trainee(name: str, inputs: Inputs, resources: Resources, device: torch.d
     if resources.cuda_graph:
         trainee.use_cuda_graph()
     return trainee
+
+
+def products_of(network: Isnn) -> Epoch:
+    """Return only the products of an epoch: K + 2 sparse ones, K + 3 dense ones and 3 Gram matrices."""
+    inner_steps = network.params.inner_steps
+    dense = torch.randn_like(network.lower.z)
+    out = torch.empty_like(dense)
+    square = network.lower.operator.coupling().detach()
+
+    def products() -> None:
+        for _ in range(inner_steps + 2):
+            network.lower.graph @ dense
+        for _ in range(inner_steps + 3):
+            torch.mm(dense, square, out=out)
+        for _ in range(3):
+            torch.mm(dense.T, out)
+
+    return products
 
 
 def with_threads(epoch: Epoch, threads: int) -> Epoch:

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from isnn.embedder import SubgraphEmbedder
     from isnn.errors import InputError, RunError
     from isnn.graph.problem import Problem
+    from isnn.nn.hybrid_graph import HybridGraph
+    from isnn.nn.isnn import ImplicitOperator, bilevel_penalty
     from isnn.nn.learner import Learner, PooledLearner
     from isnn.nn.params import MethodParams
-    from isnn.nn.plain_isnn import HybridGraph, ImplicitOperator, bilevel_penalty
     from isnn.nn.sparse import SparseMatrix
 
 if sys.platform == "win32":
@@ -46,8 +47,8 @@ __all__ = [
 
 _MODULES = {
     "Dataset": "data.dataset",
-    "HybridGraph": "nn.plain_isnn",
-    "ImplicitOperator": "nn.plain_isnn",
+    "HybridGraph": "nn.hybrid_graph",
+    "ImplicitOperator": "nn.isnn",
     "InputError": "errors",
     "Learner": "nn.learner",
     "MethodParams": "nn.params",
@@ -58,7 +59,7 @@ _MODULES = {
     "SparseMatrix": "nn.sparse",
     "SubgraphClassifier": "classifier",
     "SubgraphEmbedder": "embedder",
-    "bilevel_penalty": "nn.plain_isnn",
+    "bilevel_penalty": "nn.isnn",
     "load_dataset": "data.loading",
     "load_model": "classifier",
     "make_dataset": "data.in_memory",

@@ -1,4 +1,4 @@
-"""The scripts of benchmarks/ run, on small data, and their baseline computes what ISNN does."""
+"""The scripts of benchmarks/ run, on small data."""
 
 import re
 
@@ -7,29 +7,13 @@ import time_commands
 import time_growth
 import time_isnn
 import time_methods
-import torch
-from baselines import PlainEpoch
-from helpers import ROOT, learner_of, toy
-
-from isnn.graph.hybrid import hybrid_features
+from helpers import ROOT
 
 
-def test_the_baseline_takes_the_same_steps_as_isnn():
-    dataset = toy()
-    problem = dataset.problem(dataset.features)
-    fast, slow = (learner_of("isnn", problem, z_start="uniform").double() for _ in range(2))
-    slow.load_state_dict(fast.state_dict())
-    plain = PlainEpoch(slow, torch.tensor(hybrid_features(problem.features, problem.members)).double())
-    for _ in range(3):
-        fast.train_epoch()
-        plain()
-    torch.testing.assert_close(fast.lower.z, slow.lower.z, rtol=0, atol=1e-5)
-
-
-def test_isnn_is_timed_beside_its_baselines(capsys):
+def test_isnn_is_timed_beside_its_matrix_products(capsys):
     time_isnn.main(["--nodes=200", "--edges=900", "--subgraphs=40", "--epochs=2", "--method=mlp"])
-    names = re.findall(r"^(.+?) +[\d.]+ ms +[\d.]+× the baseline", capsys.readouterr().out, re.MULTILINE)
-    assert names == ["plain autograd", "isnn", "floor", "isnn, twice the threads", "mlp"]
+    names = re.findall(r"^(.+?) +[\d.]+ ms +[\d.]+× ISNN's", capsys.readouterr().out, re.MULTILINE)
+    assert names == ["isnn", "its matrix products", "isnn, twice the threads", "mlp"]
 
 
 def test_each_methods_epoch_is_timed_on_a_stand_in(capsys):

@@ -36,9 +36,8 @@ def test_figure_3_an_asymmetric_supernode_edge_separates_what_the_label_cannot()
         learner = learner_of(method, problem, **changes).eval()
         with torch.no_grad():
             for _ in range(300 if method == "isnn" else 0):
-                lower, operator = learner.lower, learner.lower.operator
-                injection = operator.injection(lower.inputs)
-                lower.z.copy_(operator.output(lower.graph.times(lower.z), operator.coupling(), injection))
+                lower = learner.lower
+                lower.z.copy_(lower.operator.on(lower.graph, lower.inputs)(lower.z))
             first, second = learner.embed("train")
         return float((first - second).norm() / first.norm())
 

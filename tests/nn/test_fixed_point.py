@@ -24,7 +24,7 @@ def gradients(learner, embeddings):
 def dense_fixed_point(learner, graph):
     operator = learner.equilibrium.operator
     system = torch.eye(480) - torch.kron(graph, operator.coupling().T.contiguous())
-    return torch.linalg.solve(system, operator.injection(learner.equilibrium.inputs).ravel()).view(60, 8)
+    return torch.linalg.solve(system, operator.psi(learner.equilibrium.inputs).ravel()).view(60, 8)
 
 
 def test_ignns_implicit_gradient_matches_unrolled_autograd():
@@ -57,7 +57,7 @@ def test_the_closed_form_has_the_fewest_terms_that_keep_its_residual_within_the_
     learner, graph = exact("eignn_plain", alpha=alpha, tolerance=tolerance)
     form = learner.equilibrium
     z = learner.embed_nodes()
-    injection = form.operator.injection(form.inputs)
+    injection = form.operator.psi(form.inputs)
     residual = graph @ z @ form.operator.coupling() + injection - z
     assert form.steps == steps
     assert residual.norm() / injection.norm() <= form.residual <= tolerance

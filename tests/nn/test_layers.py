@@ -10,7 +10,7 @@ from torch_geometric.utils import from_scipy_sparse_matrix
 
 from isnn.graph.matrices import without_self_loops
 from isnn.nn import sparse
-from isnn.nn.layers import GraphNorm, ViewAttention, dropout
+from isnn.nn.layers import GraphNorm, dropout
 from isnn.nn.optimiser import Adam
 from isnn.runs.features import pretrain_features
 from isnn.runs.identity import FeatureSettings
@@ -73,12 +73,6 @@ def test_gcn_plain_matches_two_gcnconv_layers():
         conv.load_state_dict({"lin.weight": layer.weight, "bias": layer.bias})
         values = conv(values.relu() if index else values, from_scipy_sparse_matrix(problem.adjacency)[0])
     torch.testing.assert_close(learner.embed_nodes(), values)
-
-
-def test_attention_is_a_softmax_over_the_two_views():
-    attention, views = ViewAttention(4), torch.randn(2, 6, 4)
-    shares = (torch.tanh(views @ attention.weight + attention.bias) @ attention.query).softmax(dim=0)
-    torch.testing.assert_close(attention(views), (shares * views).sum(0))
 
 
 @pytest.mark.parametrize("rate", [0.25, 0.5])

@@ -25,7 +25,7 @@ def equations(learner):
     gram = operator.weight.T @ operator.weight
     coupling = operator.alpha * gram / (gram.square().sum().sqrt() + 1e-5)
     injection = (learner.lower.inputs @ operator.theta + operator.bias).relu()
-    return torch.tensor(learner.lower.graph.times.to_scipy().toarray()), coupling, injection
+    return torch.tensor(learner.lower.graph.links.times.to_scipy().toarray()), coupling, injection
 
 
 def g(learner, z):
@@ -56,12 +56,12 @@ def test_the_gradient_matches_autograd(direction, inner_steps):
 
 
 @pytest.mark.parametrize("inner_steps", [1, 2, 5])
-def test_an_epoch_takes_2k_plus_1_products_with_the_graph(monkeypatch, inner_steps):
+def test_an_epoch_takes_2k_plus_2_products_with_the_graph(monkeypatch, inner_steps):
     learner = learner_off_its_fixed_point("isnn_vpbgd", inner_steps=inner_steps)
     shapes, forward = [], sparse._Rows.forward
     monkeypatch.setattr(sparse._Rows, "forward", lambda rows, dense: shapes.append(rows.shape) or forward(rows, dense))
     learner.train_epoch()
-    assert shapes.count((120, 120)) == 2 * inner_steps + 1
+    assert shapes.count((120, 120)) == 2 * inner_steps + 2
 
 
 @pytest.mark.parametrize(("method", "gradients"), [("isnn_traced", 1), ("isnn_vpbgd", 4)])

@@ -26,9 +26,9 @@ class Params(isnn.Params):
 
 
 def build(problem: Problem, params: Params) -> "Learner":
-    from isnn.methods.isnn.network import Isnn
+    from isnn.methods.isnn.network import IsnnForNewSubgraphs
 
-    return Isnn(problem, params)
+    return IsnnForNewSubgraphs(problem, params)
 
 
 def supernode_edges_from_held_out_labels(

@@ -17,7 +17,8 @@ class Params(BilevelParams):
 
 
 def build(problem: Problem, params: Params) -> "Learner":
-    from isnn.nn import implicit
-    from isnn.nn.bilevel_learner import BilevelLearner
+    from isnn.nn.isnn import BilevelLearner
+    from isnn.nn.operators import EignnOperator, base_graph
 
-    return BilevelLearner(problem, params, *implicit.eignn(problem, params.width, params.alpha))
+    operator = EignnOperator(problem.features.shape[1], params.width, params.alpha)
+    return BilevelLearner(problem, params, operator, base_graph(problem))

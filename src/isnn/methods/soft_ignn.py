@@ -17,7 +17,8 @@ class Params(BilevelParams):
 
 
 def build(problem: Problem, params: Params) -> "Learner":
-    from isnn.nn import implicit
-    from isnn.nn.bilevel_learner import BilevelLearner
+    from isnn.nn.isnn import BilevelLearner
+    from isnn.nn.operators import IgnnOperator, base_graph
 
-    return BilevelLearner(problem, params, *implicit.ignn(problem, params.width, params.kappa))
+    operator = IgnnOperator(problem.features.shape[1], params.width, params.kappa)
+    return BilevelLearner(problem, params, operator, base_graph(problem))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import torch
 from torch import Tensor, nn
 
-from isnn.nn.operators import LinearOperator
+from isnn.nn.operators import EignnOperator
 from isnn.nn.sparse import SparseMatrix
 
 
@@ -38,7 +38,7 @@ class ClosedForm(nn.Module):
     inputs: Tensor
 
     def __init__(
-        self, operator: LinearOperator, graph: SparseMatrix, inputs: Tensor, tolerance: float, max_steps: int
+        self, operator: EignnOperator, graph: SparseMatrix, inputs: Tensor, tolerance: float, max_steps: int
     ) -> None:
         super().__init__()
         self.operator = operator

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from isnn.nn.kernels import relu_backward_
-from isnn.nn.operators import RectifiedOperator, backward_from
+from isnn.nn.operators import IgnnOperator
 from isnn.nn.sparse import SparseMatrix
 
 Map = Callable[[Tensor], Tensor]
@@ -53,7 +53,7 @@ class Equilibrium(nn.Module):
     scratch_report: Tensor
 
     def __init__(
-        self, operator: RectifiedOperator, graph: SparseMatrix, inputs: Tensor, tolerance: float, max_steps: int
+        self, operator: IgnnOperator, graph: SparseMatrix, inputs: Tensor, tolerance: float, max_steps: int
     ) -> None:
         super().__init__()
         self.operator, self.graph, self.tolerance, self.max_steps = operator, graph, tolerance, max_steps
@@ -67,20 +67,20 @@ class Equilibrium(nn.Module):
     def settle(self) -> None:
         """Bring `state` to the fixed point of the present weights."""
         coupling = self.operator.coupling()
-        injection = self.operator.injection(self.inputs)
-        solution = self._solve(lambda spread: self.operator.output(spread, coupling, injection), self.scratch_spread)
+        psi = self.operator.psi(self.inputs)
+        solution = self._solve(lambda spread: self.operator.output(spread, coupling, psi), self.scratch_spread)
         self.state.copy_(solution.value)
 
     def backward(self, gradient: Tensor) -> None:
         """Give the weights their gradient, from that of the settled state: solve u = σ′ (gradient + A u Hᵀ)."""
-        coupling = self.operator.coupling()
+        coupling = self.operator.coupling().detach()
 
         def transposed(spread: Tensor) -> Tensor:
             return relu_backward_(torch.addmm(gradient, spread, coupling.T), self.state)
 
         solution = self._solve(transposed, self.scratch_spread_adjoint)
-        # The coupling's gradient is (A Z)ᵀ u, and the solve has left A u.
-        backward_from(coupling, self.state.T @ solution.spread)
+        # W's gradient is uᵀ A Z, and the solve has left A u.
+        self.operator.weight.grad = solution.spread.T @ self.state
         self.operator.theta.grad = self.inputs.T @ solution.value
 
     def take_report(self) -> tuple[Tensor, ...]:

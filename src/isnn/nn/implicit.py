@@ -1,4 +1,4 @@
-"""IGNN and EIGNN on the base graph: plain (a true fixed point) and soft (Algorithm 1), on the same operators."""
+"""IGNN-plain and EIGNN-plain, which classify by the true fixed points of their operators."""
 
 from functools import cached_property
 
@@ -6,30 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from isnn.graph.matrices import normalised, pooling_matrix, with_self_loops
+from isnn.graph.matrices import pooling_matrix
 from isnn.graph.problem import SPLITS, Problem
 from isnn.nn.closed_form import ClosedForm
 from isnn.nn.fixed_point import Equilibrium
 from isnn.nn.learner import PooledLearner
-from isnn.nn.operators import LinearOperator, RectifiedOperator
+from isnn.nn.operators import EignnOperator, IgnnOperator, base_graph
 from isnn.nn.params import SolverParams
-from isnn.nn.sparse import SparseMatrix
 
 _SOLVER_DIAGNOSTICS = ("solver_residual", "solver_steps", "solver_misses")
-
-
-def ignn(problem: Problem, width: int, kappa: float) -> tuple[RectifiedOperator, SparseMatrix, np.ndarray]:
-    """Return IGNN's operator, the normalised graph and the operator's constant input A X."""
-    graph = normalised(with_self_loops(problem.adjacency))
-    operator = RectifiedOperator(problem.features.shape[1], width, kappa)
-    return operator, SparseMatrix(graph, symmetric=True), graph @ problem.features
-
-
-def eignn(problem: Problem, width: int, alpha: float) -> tuple[LinearOperator, SparseMatrix, np.ndarray]:
-    """Return EIGNN's operator, the normalised graph and the operator's constant input X."""
-    graph = normalised(with_self_loops(problem.adjacency))
-    operator = LinearOperator(problem.features.shape[1], width, alpha)
-    return operator, SparseMatrix(graph, symmetric=True), problem.features
 
 
 class PlainIgnn(PooledLearner):
@@ -38,9 +23,11 @@ class PlainIgnn(PooledLearner):
     diagnostics = _SOLVER_DIAGNOSTICS
 
     def __init__(self, problem: Problem, params: SolverParams, kappa: float) -> None:
-        operator, graph, inputs = ignn(problem, params.width, kappa)
+        operator = IgnnOperator(problem.features.shape[1], params.width, kappa)
         super().__init__(problem, params, params.pooling)
-        self.equilibrium = Equilibrium(operator, graph, torch.tensor(inputs), params.tolerance, params.max_steps)
+        graph = base_graph(problem)
+        inputs = operator.inputs(torch.tensor(problem.features), graph)
+        self.equilibrium = Equilibrium(operator, graph.links, inputs, params.tolerance, params.max_steps)
 
     def embed_nodes(self) -> Tensor:
         return self.equilibrium.state
@@ -72,9 +59,10 @@ class PlainEignn(PooledLearner):
     figures: Tensor
 
     def __init__(self, problem: Problem, params: SolverParams, alpha: float) -> None:
-        operator, graph, inputs = eignn(problem, params.width, alpha)
+        operator = EignnOperator(problem.features.shape[1], params.width, alpha)
         super().__init__(problem, params, params.pooling)
-        form = ClosedForm(operator, graph, torch.tensor(inputs), params.tolerance, params.max_steps)
+        graph = base_graph(problem)
+        form = ClosedForm(operator, graph.links, torch.tensor(problem.features), params.tolerance, params.max_steps)
         self.equilibrium = form
         self.constant("figures", np.array([form.residual, form.steps, form.residual > params.tolerance], np.float32))
         self._state: Tensor | None = None

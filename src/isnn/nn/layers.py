@@ -16,18 +16,6 @@ def glorot(rows: int, columns: int) -> nn.Parameter:
     return nn.Parameter(nn.init.xavier_uniform_(torch.empty(rows, columns)))
 
 
-class ViewAttention(nn.Module):
-    """Mix two views of each subgraph by a softmax over pᵀ tanh(V z + b)."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.weight, self.bias, self.query = glorot(width, width), glorot(1, width), glorot(width, 1)
-
-    def forward(self, views: Tensor) -> Tensor:
-        scores = torch.tanh(views @ self.weight + self.bias) @ self.query
-        return torch.lerp(views[1], views[0], torch.sigmoid(scores[0] - scores[1]))
-
-
 def dropout_scale(rate: float, training: bool) -> float:
     """Return what the entries that are kept are multiplied by. The rate is rounded to 1/256."""
     return 256 / (256 - min(round(256 * rate), 255)) if training else 1.0

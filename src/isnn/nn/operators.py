@@ -1,89 +1,55 @@
-"""The maps whose fixed points are the embeddings. Each is f(Z) = σ(A Z H + ψ), with ψ = τ(U Θ + b).
-
-U is constant: the features X, or A X. σ and τ are each ReLU or the identity.
-"""
+"""The operators of EIGNN and IGNN, each written as what it changes in ISNN's. They run on the base graph."""
 
 import torch
-from torch import Tensor, nn
+from scipy.sparse import csr_array
+from torch import Tensor
 
-from isnn.nn.layers import glorot
-
-
-class Operator(nn.Module):
-    rectifies_output = False
-    rectifies_injection = False
-
-    def __init__(self, features: int, width: int) -> None:
-        super().__init__()
-        self.theta = glorot(features, width)
-        self.bias = nn.Parameter(torch.zeros(width))
-
-    def coupling(self) -> Tensor:
-        """Return H, which mixes the columns of A Z."""
-        raise NotImplementedError
-
-    def project(self) -> None:
-        """Return the weights to the feasible set, after a gradient step."""
-
-    def injection(self, inputs: Tensor) -> Tensor:
-        """Return ψ, through which the features enter."""
-        values = torch.addmm(self.bias, inputs, self.theta)
-        return values.relu_() if self.rectifies_injection else values
-
-    def output(self, spread: Tensor, coupling: Tensor, injection: Tensor) -> Tensor:
-        """Return f(Z), given A Z."""
-        values = torch.addmm(injection, spread, coupling)
-        return values.relu_() if self.rectifies_output else values
+from isnn.graph.problem import Problem
+from isnn.nn.hybrid_graph import HybridGraph
+from isnn.nn.isnn import ImplicitOperator
 
 
-class LinearOperator(Operator):
-    """EIGNN's and ISNN's (Equations 2 and 3): H = α WᵀW / (‖WᵀW‖_F + ε).
-
-    ‖H‖₂ ≤ α < 1 for every W, and `normalised` gives ρ(A) ≤ 1, so iterating f reaches its one fixed point.
-    """
-
-    def __init__(
-        self,
-        features: int,
-        width: int,
-        alpha: float,
-        rectifies_injection: bool = False,
-        lazy_norm: bool = False,
-    ) -> None:
-        super().__init__(features, width)
-        self.alpha, self.rectifies_injection, self.lazy_norm = alpha, rectifies_injection, lazy_norm
-        self.weight = nn.Parameter(torch.rand(width, width))
-
-    def coupling(self) -> Tensor:
-        gram = self.weight.T @ self.weight
-        norm = torch.linalg.matrix_norm(gram)
-        divisor = torch.where(norm > 1, norm + 1e-5, 1.0) if self.lazy_norm else norm + 1e-5
-        return self.alpha * gram / divisor
+def base_graph(problem: Problem) -> HybridGraph:
+    """Return the problem's graph with no supernode."""
+    nodes = problem.adjacency.shape[0]
+    no_members = csr_array((0, nodes), dtype=problem.adjacency.dtype)
+    return HybridGraph(problem.adjacency, no_members, nodes)
 
 
-class RectifiedOperator(Operator):
-    """IGNN's: f(Z) = ReLU(A Z Wᵀ + A X Ω), a contraction while each row of W has an L1 norm of at most κ < 1."""
+class EignnOperator(ImplicitOperator):
+    """f(Z) = α A Z h(W) + X Θ + b."""
 
-    rectifies_output = True
+    def inputs(self, x: Tensor, graph: HybridGraph) -> Tensor:
+        return x
 
-    def __init__(self, features: int, width: int, kappa: float) -> None:
-        super().__init__(features, width)
-        self.bias.requires_grad_(False)
+    def psi(self, inputs: Tensor) -> Tensor:
+        return torch.addmm(self.bias, inputs, self.theta)
+
+
+class IgnnOperator(ImplicitOperator):
+    """f(Z) = ReLU(A Z Wᵀ + A X Θ). It is a contraction while each row of W has an L1 norm of at most κ < 1."""
+
+    def __init__(self, in_features: int, width: int, kappa: float) -> None:
+        super().__init__(in_features, width)
         self.kappa = kappa
-        self.weight = nn.Parameter(torch.empty(width, width).uniform_(-(width**-0.5), width**-0.5))
+        self.bias.requires_grad_(False)
+        # W starts uniform in ±1 / √width, where ISNN's starts in [0, 1].
+        with torch.no_grad():
+            self.weight.copy_((2 * self.weight - 1) / width**0.5)
         self.project()
+
+    def output(self, spread: Tensor, coupling: Tensor, psi: Tensor) -> Tensor:
+        return super().output(spread, coupling, psi).relu_()
 
     def coupling(self) -> Tensor:
         return self.weight.T
 
+    def psi(self, inputs: Tensor) -> Tensor:
+        return inputs @ self.theta
+
     @torch.no_grad()
     def project(self) -> None:
         self.weight.copy_(onto_l1_ball(self.weight, self.kappa))
-
-
-def backward_from(result: Tensor, gradient: Tensor) -> None:
-    """Do what `result.backward(gradient)` does. That call would import sympy, for half a second of the first epoch."""
-    (result * gradient).sum().backward()
 
 
 def onto_l1_ball(rows: Tensor, radius: float) -> Tensor:

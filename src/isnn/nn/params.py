@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
+from isnn.graph.hybrid import MembershipEdges
 from isnn.graph.matrices import Aggregation, Pooling
 from isnn.io.settings import Fraction, OpenFraction, Settings
 
@@ -31,6 +32,16 @@ class BilevelParams(MethodParams):
     # The paper restarts Ẑ from Z in each epoch, and starts Z at 0. The released code does neither.
     proxy_start: Literal["restart", "carry"] = "restart"
     z_start: Literal["zero", "uniform"] = "zero"
+
+
+class IsnnParams(BilevelParams):
+    """The parameters of ISNN's network. Those of E_s are in methods/isnn."""
+
+    alpha: OpenFraction = 0.95
+    # Whether h(W) divides by its norm only while that exceeds 1, as in the released code.
+    lazy_norm: bool = False
+    # Only two-way edges make f a contraction in the paper's norm (Assumption 3.5). See docs/method.md.
+    membership_edges: MembershipEdges = "both"
 
 
 class SolverParams(MethodParams):

@@ -1,4 +1,4 @@
-"""ISNN: a fixed point on the hybrid graph, trained by Algorithm 1. The variants differ in E_s alone."""
+"""ISNN as a method: its parameters and its E_s, in which alone the variants differ. The network is in nn/isnn.py."""
 
 from typing import Literal
 
@@ -7,12 +7,10 @@ from pydantic import PositiveInt
 from scipy.sparse import csr_array
 
 from isnn.graph import label_free
-from isnn.graph.hybrid import MembershipEdges
 from isnn.graph.label_aware import PairRule, label_aware_edges, star_pairs
 from isnn.graph.pairs import distinct_random_pairs, most_distant_pairs
 from isnn.graph.problem import Problem
-from isnn.io.settings import OpenFraction
-from isnn.nn.params import BilevelParams
+from isnn.nn.params import IsnnParams
 
 VERSION = 1
 
@@ -24,12 +22,7 @@ _SIMILARITIES = {
 }
 
 
-class Params(BilevelParams):
-    alpha: OpenFraction = 0.95
-    # Whether h(W) divides by its norm only while that exceeds 1, as in the released code.
-    lazy_norm: bool = False
-    # Only two-way edges make f a contraction in the paper's norm (Assumption 3.5). See docs/method.md.
-    membership_edges: MembershipEdges = "both"
+class Params(IsnnParams):
     pretrain_epochs: PositiveInt = 40
     supernode_edges: Literal[
         "distant", "class_random", "star", "position", "neighborhood", "structure", "random", "none"

@@ -1,61 +1,31 @@
-"""ISNN's network: Z on the hybrid graph, and attention over a subgraph's pooled members and its supernode."""
+"""How a trained ISNN classifies subgraphs that its hybrid graph doesn't have. ISNN itself is in nn/isnn.py."""
 
 from functools import cached_property
 
+import numpy as np
 import torch
-from scipy.sparse import csr_array, eye_array, hstack
+from scipy.sparse import csr_array, hstack
 from torch import Tensor
 
-from isnn.graph.hybrid import hybrid_adjacency, hybrid_features
 from isnn.graph.known_subgraphs import KnownSubgraphs
-from isnn.graph.matrices import degrees, normalised, pooling_matrix
+from isnn.graph.matrices import from_pairs, pooling_matrix, row_counts, scaled
 from isnn.graph.pairs import nearest
 from isnn.graph.problem import Problem
 from isnn.methods.isnn import Params
-from isnn.methods.isnn.predictor import attached
-from isnn.nn.bilevel_learner import BilevelLearner
-from isnn.nn.layers import ViewAttention
-from isnn.nn.learner import SplitMatrices
-from isnn.nn.operators import LinearOperator
-from isnn.nn.sparse import SparseMatrix
+from isnn.nn.isnn import Isnn
 
 
-class Isnn(BilevelLearner):
-    def __init__(self, problem: Problem, params: Params) -> None:
-        m, n = problem.members.shape
-        links = hybrid_adjacency(problem.adjacency, problem.members, problem.supernode_edges, params.membership_edges)
-        graph = normalised(links)
-        operator = LinearOperator(
-            problem.features.shape[1],
-            params.width,
-            params.alpha,
-            rectifies_injection=True,
-            lazy_norm=params.lazy_norm,
-        )
-        inputs = graph @ hybrid_features(problem.features, problem.members)
-        super().__init__(problem, params, operator, SparseMatrix(graph, params.membership_edges == "both"), inputs)
-        self.params, self.degrees = params, degrees(links)
-        pooled = hstack([pooling_matrix(problem.members, params.pooling), csr_array((m, m))], format="csr")
-        self.pool = SplitMatrices(problem, pooled, eye_array(m, n + m, k=n, format="csr"))
-        self.attention = ViewAttention(params.width)
-
-    def embed(self, split: str) -> Tensor:
-        return self.attention(self.pool(split, self.lower.z).unflatten(0, (2, -1)))
-
-    def embed_nodes(self) -> Tensor:
-        return self.lower.z[: self.problem.members.shape[1]]
-
-    def pooled_members(self) -> Tensor:
-        """Return the embeddings that E_s is built from."""
-        return super().embed_new(self.problem.members)
+class IsnnForNewSubgraphs(Isnn):
+    params: Params
 
     def embed_new(self, members: csr_array) -> Tensor:
         """A subgraph that the hybrid graph has already keeps its trained supernode, and gets no second one."""
         pooled = super().embed_new(members)
         supernodes = self.new_supernodes(members, pooled)
         found, rows_in_problem = self.known.find(members)
-        supernodes[self.upload(found)] = self.lower.z[self.upload(members.shape[1] + rows_in_problem)]
-        return self.attention(torch.stack([pooled, supernodes]))
+        trained = self.lower.graph.supernodes(self.lower.z)
+        supernodes[self.upload(found)] = trained[self.upload(rows_in_problem)]
+        return self.attention(pooled, supernodes)
 
     @cached_property
     def known(self) -> KnownSubgraphs:
@@ -63,18 +33,45 @@ class Isnn(BilevelLearner):
 
     def new_supernodes(self, members: csr_array, pooled: Tensor) -> Tensor:
         """Attach each as a test supernode is attached, and solve z = f(z) for its row with all others held."""
-        closest = None
-        if self.params.attaches_held_out:
-            train = self.pooled_members().numpy(force=True)[self.problem.rows("train")]
-            closest = nearest(pooled.numpy(force=True), train)[0]
-        rows, own_weight, inputs = attached(self.problem, self.params, self.degrees, members, closest)
+        rows, self_loops = self._rows_of_graph(self._links(members, pooled))
+        to_others = self.sparse(rows)
+        self_loop = self.upload(self_loops)[:, None]
+
+        x = self.upload(self.problem.features).to(pooled.dtype)
+        own_features = self.sparse(pooling_matrix(members, "mean")) @ x
+        inputs = to_others @ self.lower.graph.features(x) + self_loop * own_features
+
         operator = self.lower.operator
-        coupling, injection = operator.coupling(), operator.injection(self.upload(inputs).to(pooled.dtype))
-        held = operator.output(self.sparse(rows) @ self.lower.z, coupling, injection)
-        # z = own_weight z H + held, which is diagonal in the eigenbasis of H.
+        coupling = operator.coupling()
+        from_others = operator.output(to_others @ self.lower.z, coupling, operator.psi(inputs))
+        # The equation is z = self_loop · z @ coupling + from_others, which is diagonal in the coupling's eigenbasis.
         values, basis = torch.linalg.eigh(coupling)
-        return (held @ basis / (1 - self.upload(own_weight)[:, None] * values)) @ basis.T
+        return (from_others @ basis / (1 - self_loop * values)) @ basis.T
+
+    def _links(self, members: csr_array, pooled: Tensor) -> csr_array:
+        """Return for each new supernode a row with a 1 for each node and supernode that it receives from."""
+        count = members.shape[0]
+        subgraphs, nodes = self.problem.members.shape
+        from_nodes = members
+        if self.params.membership_edges == "to_nodes":
+            from_nodes = csr_array((count, nodes), dtype=np.float32)
+        from_supernodes = csr_array((count, subgraphs), dtype=np.float32)
+        if self.params.attaches_held_out:
+            train = self.problem.rows("train")
+            train_embeddings = self.pooled_members().numpy(force=True)[train]
+            closest, _ = nearest(pooled.numpy(force=True), train_embeddings)
+            from_supernodes = from_pairs(np.arange(count), train[closest[:, 0]], (count, subgraphs))
+        return hstack([from_nodes, from_supernodes], format="csr")
+
+    def _rows_of_graph(self, links: csr_array) -> tuple[csr_array, np.ndarray]:
+        """Normalise the new supernodes' links as A is. Return them, and the weights of their self-loops."""
+        subgraphs, nodes = self.problem.members.shape
+        self_loops = (1 / (row_counts(links) + 1)).astype(np.float32)
+        # An edge that runs both ways adds to the degree of its other end, too.
+        gained = np.concatenate([np.full(nodes, self.params.membership_edges == "both"), np.ones(subgraphs)])
+        other_degrees = self.lower.graph.degrees + gained
+        return scaled(links, self_loops**0.5, other_degrees**-0.5), self_loops
 
 
-def build(problem: Problem, params: Params) -> Isnn:
-    return Isnn(problem, params)
+def build(problem: Problem, params: Params) -> IsnnForNewSubgraphs:
+    return IsnnForNewSubgraphs(problem, params)

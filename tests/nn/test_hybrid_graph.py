@@ -1,4 +1,4 @@
-"""The public layer, whose gradients are autograd's, against the workflow's ISNN, whose gradients are in closed form."""
+"""The hybrid graph, as a user makes it from torch-geometric's tensors."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,7 +18,7 @@ def hybrid_graph_of(data):
 
 
 @pytest.mark.parametrize(("task", "inner_steps"), [("multiclass", 1), ("multilabel", 3)])
-def test_its_graph_and_its_penaltys_gradients_are_those_of_the_closed_form(task, inner_steps):
+def test_a_users_own_loop_has_the_graph_and_the_penalty_of_a_run(task, inner_steps):
     dataset = toy(task)
     data = dataset.to_pyg()
     problem = dataset.problem(dataset.features)
@@ -28,17 +28,11 @@ def test_its_graph_and_its_penaltys_gradients_are_those_of_the_closed_form(task,
     params = learner_of("isnn", problem).params
     edges = supernode_edges(problem, params, dataset.members @ z[:60].detach().numpy(), None)
     assert edges.nnz > 2 * 24
-    fast = learner_of("isnn", replace(problem, supernode_edges=edges), gamma=0.3, inner_steps=inner_steps).lower
-    fast.z.data.copy_(z.detach())
-    fast.set_gradients()
-
-    operator = isnn.ImplicitOperator(6, 8)
-    operator.load_state_dict(fast.operator.state_dict())
-    (0.3 * isnn.bilevel_penalty(partial(operator, x=data.x, graph=graph), z, inner_steps)).backward()
-    torch.testing.assert_close(graph @ torch.eye(120), fast.graph.times(torch.eye(120)))
-    torch.testing.assert_close(z.grad, fast.z.grad, rtol=1e-4, atol=1e-5)
-    for name, weight in operator.named_parameters():
-        torch.testing.assert_close(weight.grad, fast.operator.get_parameter(name).grad, rtol=1e-3, atol=1e-4)
+    lower = learner_of("isnn", replace(problem, supernode_edges=edges)).lower
+    torch.testing.assert_close(graph @ torch.eye(120), lower.graph @ torch.eye(120))
+    penalty = isnn.bilevel_penalty(partial(lower.operator, x=data.x, graph=graph), z, inner_steps)
+    expected = isnn.bilevel_penalty(lower.operator.on(lower.graph, lower.inputs), z, inner_steps)
+    torch.testing.assert_close(penalty, expected)
 
 
 def test_pooling_and_features_on_a_worked_example_and_a_gradient_reaches_the_features():

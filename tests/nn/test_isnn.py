@@ -1,6 +1,7 @@
-"""Algorithm 1's fast path against the equations, written densely and differentiated by autograd."""
+"""ISNN against its equations, written densely, and against the recorded epochs of a gradient in closed form."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,12 +10,13 @@ import torch
 from helpers import learner_of, toy
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.numpy import load_file
 
 from isnn.graph.hybrid import hybrid_adjacency
 from isnn.graph.label_free import random_edges
 from isnn.graph.matrices import normalised
 from isnn.nn import sparse
-from isnn.nn.operators import LinearOperator
+from isnn.nn.isnn import Attention, ImplicitOperator
 
 
 def problem_with_edges(task="multiclass", seed=0):
@@ -23,7 +25,7 @@ def problem_with_edges(task="multiclass", seed=0):
 
 
 def dense_graph(learner):
-    return torch.tensor(learner.lower.graph.times.to_scipy().toarray())
+    return torch.tensor(learner.lower.graph.links.times.to_scipy().toarray())
 
 
 def equation(method, learner, graph):
@@ -53,7 +55,7 @@ def equation(method, learner, graph):
         ("soft_eignn", {}),
     ],
 )
-def test_the_gradient_of_equation_4_matches_autograd(method, changes, proxy_start, inner_steps):
+def test_an_epochs_gradient_is_that_of_equation_4(method, changes, proxy_start, inner_steps):
     learner = learner_of(
         method, problem_with_edges(), gamma=0.3, inner_steps=inner_steps, proxy_start=proxy_start, **changes
     ).double()
@@ -82,6 +84,28 @@ def test_the_gradient_of_equation_4_matches_autograd(method, changes, proxy_star
         torch.testing.assert_close(residual, size)
 
 
+@pytest.mark.parametrize(
+    "method", ["isnn", "isnn_released_train_labels", "isnn_vpbgd", "isnn_traced", "soft_ignn", "soft_eignn"]
+)
+def test_eight_epochs_are_those_of_the_closed_form(method):
+    """Release 9ad9860 derived every gradient by hand. The file has its history and its last weights on this problem.
+
+    Z starts at random, as the first step from Z = 0 is decided by how the processor rounds.
+    """
+    recorded = load_file(Path(__file__).with_name("closed_form_epochs.safetensors"))
+    learner = learner_of(method, problem_with_edges(), gamma=0.3, inner_steps=3, z_start="uniform").double()
+    history = [[float(figure) for figure in learner.train_epoch()] for _ in range(8)]
+    np.testing.assert_allclose(history, recorded[f"{method}/history"], rtol=1e-5)
+    for name, weight in learner.named_parameters():
+        np.testing.assert_allclose(weight.detach(), recorded[f"{method}/{name}"], atol=1e-5, err_msg=name)
+
+
+def test_attention_is_a_softmax_over_the_two_views():
+    attention, views = Attention(4), torch.randn(2, 6, 4)
+    shares = (torch.tanh(views @ attention.weight + attention.bias) @ attention.query).softmax(dim=0)
+    torch.testing.assert_close(attention(*views), (shares * views).sum(0))
+
+
 def test_the_step_size_estimates_how_far_all_parameters_moved():
     learner = learner_of("isnn", problem_with_edges())
     for _ in range(3):
@@ -92,9 +116,8 @@ def test_the_step_size_estimates_how_far_all_parameters_moved():
 
 
 @pytest.mark.parametrize("inner_steps", [1, 2, 5])
-@pytest.mark.parametrize("proxy_start", ["restart", "carry"])
-def test_an_epoch_takes_k_plus_2_products_with_the_graph(monkeypatch, proxy_start, inner_steps):
-    learner = learner_of("isnn", problem_with_edges(), inner_steps=inner_steps, proxy_start=proxy_start)
+def test_an_epoch_takes_k_plus_2_products_with_the_graph(monkeypatch, inner_steps):
+    learner = learner_of("isnn", problem_with_edges(), inner_steps=inner_steps)
     shapes, forward = [], sparse._Rows.forward
     monkeypatch.setattr(sparse._Rows, "forward", lambda rows, dense: shapes.append(rows.shape) or forward(rows, dense))
     learner.train_epoch()
@@ -106,12 +129,13 @@ def test_an_epoch_takes_k_plus_2_products_with_the_graph(monkeypatch, proxy_star
 def test_iteration_reaches_the_solution_of_the_dense_system(direction):
     lower = (learner := learner_of("isnn", problem_with_edges(), membership_edges=direction).double()).lower
     with torch.no_grad():
-        coupling, injection = lower.operator.coupling(), lower.operator.injection(lower.inputs)
+        coupling, psi = lower.operator.coupling(), lower.operator.psi(lower.inputs)
+        f = lower.operator.on(lower.graph, lower.inputs)
         z = torch.randn_like(lower.z)
         for _ in range(800):
-            z = lower.operator.output(lower.graph.times(z), coupling, injection)
+            z = f(z)
     system = np.eye(z.numel()) - np.kron(dense_graph(learner).numpy(), coupling.numpy().T)
-    np.testing.assert_allclose(z.numpy().ravel(), np.linalg.solve(system, injection.numpy().ravel()), atol=1e-10)
+    np.testing.assert_allclose(z.numpy().ravel(), np.linalg.solve(system, psi.numpy().ravel()), atol=1e-10)
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["both", "to_nodes", "to_supernodes"]), st.integers(-4, 4))
@@ -126,7 +150,7 @@ def test_any_hybrid_graph_and_any_weights_give_a_spectral_radius_below_1(seed, d
     links = hybrid_adjacency(symmetric(rng.random((9, 9))), members, symmetric(rng.normal(size=(5, 5))), direction)
     assert np.abs(np.linalg.eigvals(normalised(links).toarray())).max() <= 1 + 1e-6
     for lazy_norm in (False, True):
-        operator = LinearOperator(3, 4, 0.95, lazy_norm=lazy_norm).double()
+        operator = ImplicitOperator(3, 4, 0.95, lazy_norm=lazy_norm).double()
         operator.weight.data = torch.tensor(rng.normal(size=(4, 4)) * 10.0**power)
         assert torch.linalg.matrix_norm(operator.coupling(), 2) <= 0.95
 
