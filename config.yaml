@@ -276,8 +276,8 @@ experiment_settings:
     timed: true
     epochs: 30
     seeds: 5
-  # It runs on `floor_datasets`, of which it reads no graph.
   floor:
+    on_floor_datasets: true
     methods: [membership]
     grid: *membership_grid
     extra_rows:

@@ -87,3 +87,4 @@ experiment_settings:
     chooses_threshold: true
     fewer_folds: {glass: &slow {wikispeedia: 2}, wlks: *slow, s2n: *slow}
     open: true
+    prefers_known_datasets: true

@@ -27,3 +27,4 @@ experiment_settings:
     methods: [auto, isnn_plus, isnn, glass, ssnp, wlks, s2n, membership, majority]
     cross_validated: true
     open: true
+    prefers_known_datasets: true

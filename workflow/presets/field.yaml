@@ -8,3 +8,4 @@ experiment_settings:
     metrics: [micro_f1, auroc]
     redrawn_on: [density, cut_ratio, coreness, component]
     open: true
+    prefers_known_datasets: true

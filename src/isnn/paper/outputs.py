@@ -50,6 +50,8 @@ def check_experiment_names(config: Config) -> None:
 
 def experiment_outputs(plan: Plan, name: str) -> Outputs:
     """Return an experiment's table and, if it is a sweep, its curve."""
+    if name in data_targets():
+        return Outputs([name], [])
     if name == LEADERBOARD:
         return Outputs([name, f"tests_{name}"], [LEADERBOARD_FIGURE])
     if name == FIELD:
@@ -95,6 +97,16 @@ def report_outputs(plan: Plan) -> Outputs:
         "rules": True,
     }
     return Outputs([name for name in tables if tables[name]], [name for name in figures if figures[name]])
+
+
+def data_targets() -> list[str]:
+    """Return the experiments that describe the prepared datasets, and so have no runs and no config."""
+    return ["table1"]
+
+
+def reported(plan: Plan) -> list[str]:
+    """Return the targets whose tables and figures the page shows."""
+    return list(plan.cells) if is_leaderboard_alone(plan) else [*data_targets(), *plan.cells]
 
 
 def is_leaderboard_alone(plan: Plan) -> bool:

@@ -53,6 +53,8 @@ class DatasetEntry(ReadOptions):
     path: Name | None = None
     swap_val_test: bool = False
     groups: Name | None = None
+    # For a rehearsal: the git blob id of a graph that `data_mirror` has in place of this dataset's own.
+    stand_in_graph: Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")] | None = None
 
     @property
     def is_own(self) -> bool:
@@ -70,7 +72,7 @@ class ExtraRow(Settings):
 
     method: str
     params: dict[str, Any] = {}  # noqa: RUF012
-    # A copy of the dataset whose edges are rewired at random or, in the floor, one with GLASS's features.
+    # A copy of the dataset whose edges are rewired at random or, if it has no graph, one with GLASS's features.
     data: Literal["rewired", "glass_features"] | None = None
     # These take the place of the experiment's.
     grid: dict[str, CommaList[Any]] | None = None
@@ -85,6 +87,10 @@ class Experiment(Settings):
     datasets: DatasetNames | None = None
     # The experiment runs on these in place of `datasets`, whichever are selected.
     fixed_datasets: DatasetNames | None = None
+    # Whether it runs on the config's `floor_datasets` instead, of which it reads no graph.
+    on_floor_datasets: bool = False
+    # Whether, while `experiments` names it, a known dataset goes before a folder that has the same name.
+    prefers_known_datasets: bool = False
     metrics: CommaList[Literal["micro_f1", "auroc", "seconds"]] = ["micro_f1"]  # noqa: RUF012
     # The values to try of some parameters. Each combination has a cell, and the first parameter is the curve's axis.
     sweep: dict[str, CommaList[Any]] = {}  # noqa: RUF012

@@ -20,7 +20,7 @@ READERS_VERSION = 4
 CATALOGUE_VERSION = 2
 REWIRING_VERSION = 1
 
-Origin = Literal["github", "upstream", "generated", "own", "no_graph", "benchmark"]
+Origin = Literal["github", "upstream", "generated", "own", "no_graph", "benchmark", "stand_in"]
 
 
 def slug(name: str) -> str:
@@ -78,6 +78,8 @@ class PlannedDataset(Value):
     @property
     def label(self) -> str:
         label = self.entry.label or self.source_name
+        if self.origin == "stand_in":
+            label = f"{label} (stand-in graph)"
         if self.has_glass_features:
             return f"{label} with GLASS's features"
         return f"{label}, rewired" if self.is_rewired else label
@@ -99,6 +101,8 @@ class PlannedDataset(Value):
     def raw_folder(self) -> Path:
         if self.entry.path:
             return Path(self.entry.path).expanduser()
+        if self.origin == "stand_in":
+            return Path("results/raw", f"stand_in-{str(self.entry.stand_in_graph)[:10]}", self.source_name)
         origin = f"generated-{GENERATORS_VERSION}" if self.origin == "generated" else self.origin
         return Path("results/raw", origin, self.source_name)
 
@@ -115,6 +119,8 @@ class PlannedDataset(Value):
         if not self.paper_name:
             return dict.fromkeys(() if self.origin == "own" else ("edge_list.txt", "subgraphs.pth"))
         files = expected_files(self.paper_name, with_features=self.origin == "upstream")
+        if self.origin == "stand_in":
+            files["edge_list.txt"] = self.entry.stand_in_graph
         return {"subgraphs.pth": files["subgraphs.pth"]} if self.origin == "no_graph" else files
 
     @property
@@ -171,6 +177,13 @@ def _planned(name: str, entry: DatasetEntry, config: Config) -> PlannedDataset:
     if of_benchmark and not entry.label:
         entry = entry.model_copy(update={"label": BENCHMARK_DATASETS[name].label})
     source: Origin = config.data_source if of_paper else "benchmark" if of_benchmark else "generated"
+    if entry.stand_in_graph:
+        if source != "github":
+            raise InputError(
+                f"Config: dataset_settings.{name}: `stand_in_graph` is for a dataset of the paper, "
+                "with `data_source: github`."
+            )
+        source = "stand_in"
     return PlannedDataset(
         name=name,
         entry=entry,
