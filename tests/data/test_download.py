@@ -14,6 +14,7 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
+from urllib3.util import retry
 
 from isnn.data import download, transfer
 from isnn.data.catalogue import BLOB_IDS
@@ -29,7 +30,7 @@ QUARTER = len(LARGE) // 4
 def pauses(monkeypatch):
     """The seconds that a download would have slept."""
     slept = []
-    monkeypatch.setattr(transfer, "time", SimpleNamespace(sleep=slept.append))
+    monkeypatch.setattr(retry, "time", SimpleNamespace(sleep=slept.append, time=time.time))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     return slept
 
@@ -44,6 +45,10 @@ class Reply(NamedTuple):
     ranges: bool = True
 
 
+SILENCE = Reply(status=0)
+"""The line drops before the server says anything."""
+
+
 @pytest.fixture
 def serve(pauses):
     """Starts a server that gives each request the next reply. It returns its URL, and each request's path and range."""
@@ -53,6 +58,8 @@ def serve(pauses):
         def do_GET(self):
             requests.append((self.path, self.headers["Range"]))
             reply = replies.pop(0)
+            if reply is SILENCE:
+                return
             body, status, headers = reply.body, reply.status, {"ETag": f'"{hash(reply.body)}"'} | (reply.headers or {})
             same_file = self.headers["If-Range"] in (None, headers["ETag"])
             if status == 200 and reply.ranges and self.headers["Range"] and same_file:
@@ -106,17 +113,37 @@ def test_a_line_that_keeps_dropping_gets_each_byte_once_and_never_runs_out_of_at
     url, requests = serve(*[Reply(LARGE, drops_after=1 << 16)] * 16)
     fetch_large(url, tmp_path)
     assert ranges(requests) == list(range(0, len(LARGE), 1 << 16))
-    assert pauses == [1] * 15
+    assert not pauses
 
 
-def test_it_backs_off_for_ten_minutes_and_the_next_call_goes_on_from_there(tmp_path, serve, pauses):
-    url, requests = serve(Reply(LARGE, drops_after=QUARTER), *[Reply(status=503)] * 15, LARGE)
+def test_it_backs_off_for_an_hour_and_the_next_call_goes_on_from_there(tmp_path, serve, pauses):
+    url, requests = serve(Reply(LARGE, drops_after=QUARTER), *[Reply(status=503)] * 37, LARGE)
     with pytest.raises(RunError, match=f"503.*The {QUARTER:,} bytes so far are kept"):
         fetch_large(url, tmp_path)
-    assert pauses == [1, 2, 4, 8, 16, 32, *[60] * 9]
+    assert pauses[:7] == [2, 4, 8, 16, 32, 64, 120] and sum(pauses) == pytest.approx(3600, abs=60)
     assert not (tmp_path / "file").exists()
     fetch_large(url, tmp_path)
-    assert ranges(requests) == [0, *[QUARTER] * 16]
+    assert ranges(requests) == [0, *[QUARTER] * 38]
+
+
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "1"}])
+def test_it_outlasts_half_an_hour_of_throttling(tmp_path, serve, pauses, headers):
+    url, _ = serve(*[Reply(status=429, headers=headers)] * 22, LARGE)
+    fetch_large(url, tmp_path)
+    assert sum(pauses) > 30 * 60
+
+
+def test_a_server_that_has_answered_is_waited_for_when_it_falls_silent(tmp_path, serve, pauses):
+    url, requests = serve(Reply(LARGE, drops_after=QUARTER), *[SILENCE] * 10, LARGE)
+    fetch_large(url, tmp_path)
+    assert ranges(requests) == [0, *[QUARTER] * 11] and sum(pauses) > 5 * 60
+
+
+def test_replies_that_bring_nothing_end_the_download_and_keep_what_has_come(tmp_path, serve):
+    url, requests = serve(Reply(LARGE, drops_after=QUARTER), *[Reply(LARGE, drops_after=0)] * 3)
+    with pytest.raises(RunError, match=f"The {QUARTER:,} bytes so far are kept"):
+        fetch_large(url, tmp_path)
+    assert len(requests) == 4
 
 
 def test_it_waits_as_long_as_the_server_asks(tmp_path, serve, pauses, caplog):

@@ -2,12 +2,13 @@
 
 import logging
 import re
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import requests
+from requests.adapters import HTTPAdapter
 from tqdm import tqdm
+from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
@@ -18,12 +19,43 @@ log = logging.getLogger(__name__)
 
 # A server that never answers, sends the wrong file or can't resume is unlikely to do better in a few minutes.
 _HOPELESS_ATTEMPTS = 3
-_PATIENCE_SECONDS = 600
-_LONGEST_PAUSE_SECONDS = 60
 _LONGEST_RETRY_AFTER_SECONDS = 3600
 _CONNECT_AND_READ_SECONDS = (10, 60)
 # A range counts the bytes as they are sent, so they must not be compressed on the way.
 _AS_STORED = {"Accept-Encoding": "identity"}
+
+
+class _AnnouncedRetry(Retry):
+    """urllib3's back-off, which here also tells the user of each pause."""
+
+    # GitHub throttles with a 403 too.
+    RETRY_AFTER_STATUS_CODES = Retry.RETRY_AFTER_STATUS_CODES | {403}
+
+    def get_retry_after(self, response: BaseHTTPResponse) -> float:
+        """A server may lengthen a pause. It may not shorten one, or the attempts would run out too soon."""
+        try:
+            asked = super().get_retry_after(response) or 0
+        except InvalidHeader:
+            asked = 0
+        if asked > _LONGEST_RETRY_AFTER_SECONDS:
+            raise requests.RequestException("the server asks for a wait of more than an hour")
+        return max(asked, self.get_backoff_time())
+
+    def sleep(self, response: BaseHTTPResponse | None = None) -> None:
+        if response is None:
+            log.warning(f"The server does not answer. Trying again in {self.get_backoff_time():.0f} s.")
+        else:
+            log.warning(f"The server says {response.status}. Trying again in {self.get_retry_after(response):.0f} s.")
+        super().sleep(response)
+
+
+# The pauses double up to two minutes, and add up to an hour. GitHub may throttle for half of that.
+_PATIENT = _AnnouncedRetry(
+    total=36, backoff_factor=1, backoff_max=120, status_forcelist={408, 429, *range(500, 600)}, raise_on_status=False
+)
+_UNTIL_ANSWERED = _PATIENT.new(
+    connect=_HOPELESS_ATTEMPTS - 1, read=_HOPELESS_ATTEMPTS - 1, other=_HOPELESS_ATTEMPTS - 1
+)
 
 
 class Transfer:
@@ -34,7 +66,7 @@ class Transfer:
         self.target = target
         self.part = target.with_name(f".{target.name}.download")
         self.note = target.with_name(f".{target.name}.download.json")
-        self.answered = False
+        self.retry = _UNTIL_ANSWERED
         # How often the server sent the file from its start, when a part of it was here already.
         self.restarts = 0
 
@@ -44,44 +76,34 @@ class Transfer:
 
     def complete(self, check: Callable[[Path], str | None]) -> None:
         """Give the file its name once it is whole and `check` finds no fault in it."""
-        wrong_files = 0
+        for _ in range(_HOPELESS_ATTEMPTS):
+            self._receive_all()
+            fault = check(self.part)
+            if not fault:
+                self.part.replace(self.target)
+                self.note.unlink(missing_ok=True)
+                return
+            self._discard()
+            log.warning(f"{self.url} gave the wrong file: {fault}.")
+        raise self._failure(f"it is the wrong file: {fault}")
+
+    def _receive_all(self) -> None:
+        """Resume a reply that breaks off, for as long as that gets further."""
         furthest = self.received
-        # This has the seconds of each pause since the last attempt that got further than any before.
-        pauses: list[float] = []
+        stalls = 0
         while True:
-            asked = 0.0
             try:
-                self._receive()
+                return self._receive()
             except requests.RequestException as error:
                 cause = str(error)
-                asked = _seconds_asked_for(error.response)
-                if not asked and _is_final(error):
-                    raise self._failure(cause) from None
-            else:
-                fault = check(self.part)
-                if not fault:
-                    self.part.replace(self.target)
-                    self.note.unlink(missing_ok=True)
-                    return
-                self._discard()
-                cause = f"it is the wrong file: {fault}"
-                wrong_files += 1
-                furthest = 0
-            if self.received > furthest:
-                furthest = self.received
-                pauses.clear()
+            stalls = 0 if self.received > furthest else stalls + 1
+            furthest = max(furthest, self.received)
             if self.restarts + 1 >= _HOPELESS_ATTEMPTS:
                 self._discard()
                 raise self._failure(f"the transfer keeps breaking off, and the server can't resume it ({cause})")
-            never_answers = not self.answered and len(pauses) + 1 >= _HOPELESS_ATTEMPTS
-            if never_answers or wrong_files >= _HOPELESS_ATTEMPTS or sum(pauses) >= _PATIENCE_SECONDS:
+            if stalls >= _HOPELESS_ATTEMPTS:
                 raise self._failure(cause)
-            if asked > _LONGEST_RETRY_AFTER_SECONDS:
-                raise self._failure("the server asks for a wait of more than an hour")
-            pause = max(asked, min(2 ** len(pauses), _LONGEST_PAUSE_SECONDS))
-            log.warning(f"Trying {self.url} again in {pause:.0f} s, with {self.received:,} bytes in hand: {cause}")
-            time.sleep(pause)
-            pauses.append(pause)
+            log.warning(f"Resuming {self.url}, with {self.received:,} bytes in hand: {cause}")
 
     def _receive(self) -> None:
         note = read_if_intact(self.note, read_json) or {}
@@ -92,11 +114,11 @@ class Transfer:
         if start and note["version"]:
             # With this, a server whose file has changed sends all of the new one.
             headers["If-Range"] = note["version"]
-        with requests.get(self.url, headers=headers, stream=True, timeout=_CONNECT_AND_READ_SECONDS) as reply:
-            self.answered = True
+        with requests.Session() as session, self._ask(session, headers) as reply:
             if start and reply.status_code == 416:
                 return  # Nothing is left to send, and the check tells whether the file is right.
-            reply.raise_for_status()
+            if not reply.ok:
+                raise self._failure(_refusal(reply))
             is_part = reply.status_code == 206
             size = self._size_of_same_file(reply, start, note.get("size")) if is_part else self._begin(reply)
             bar = tqdm(
@@ -107,6 +129,18 @@ class Transfer:
                     bar.update(file.write(chunk))
         if size and self.received < size:
             raise requests.ConnectionError(f"the reply ended after {self.received:,} of {size:,} bytes")
+
+    def _ask(self, session: requests.Session, headers: dict[str, str]) -> requests.Response:
+        """Return the server's reply, after any back-off. Its body is still to be read."""
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=self.retry))
+        try:
+            reply = session.get(self.url, headers=headers, stream=True, timeout=_CONNECT_AND_READ_SECONDS)
+        except requests.RequestException as error:
+            raise self._failure(str(error)) from None
+        # The server is there, so a later silence is the line's fault, and will pass.
+        self.retry = _PATIENT
+        return reply
 
     def _begin(self, reply: requests.Response) -> int | None:
         """Start from nothing, and note which file this is. Return its size, if the server gives it."""
@@ -143,22 +177,10 @@ def why_unreachable(url: str) -> str | None:
     """Ask for a file without reading it, and say what went wrong, if anything did."""
     try:
         with requests.get(url, headers=_AS_STORED, stream=True, timeout=_CONNECT_AND_READ_SECONDS[0]) as reply:
-            return None if reply.ok else f"the server says {reply.status_code} {reply.reason}"
+            return None if reply.ok else _refusal(reply)
     except requests.RequestException as error:
         return f"no server answers ({type(error).__name__})"
 
 
-def _is_final(error: requests.RequestException) -> bool:
-    if error.response is None:
-        return isinstance(error, ValueError)  # The URL is malformed.
-    return error.response.status_code < 500 and error.response.status_code not in (408, 429)
-
-
-def _seconds_asked_for(reply: requests.Response | None) -> float:
-    """Return how long the server asks us to wait, or 0 if it does not say."""
-    if reply is None:
-        return 0
-    try:
-        return Retry().parse_retry_after(reply.headers.get("Retry-After", "0"))
-    except InvalidHeader:
-        return 0
+def _refusal(reply: requests.Response) -> str:
+    return f"the server says {reply.status_code} {reply.reason}"
