@@ -5,12 +5,11 @@ from typing import Any
 from job_setup import archives_of, config_of, logged
 
 from isnn.study.folder_results import FolderResults
-from isnn.study.forecast import Forecast
 from isnn.study.plan import make_plan
+from isnn.study.progress import describe_progress
 
 snakemake: Any
 
 with logged(snakemake):
     plan = make_plan(config_of(snakemake)).selected()
-    forecast = Forecast(plan, FolderResults(archives_of(snakemake)))
-    print(*forecast.describe(plan.cells), *forecast.failures(), sep="\n")
+    print(describe_progress(plan, FolderResults(archives_of(snakemake))))

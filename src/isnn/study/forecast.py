@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from isnn.io.console import counted
-from isnn.study import costs
 from isnn.study.folder_results import FolderResults
 from isnn.study.job import Job
+from isnn.study.pace import expected_seconds
 from isnn.study.plan import Plan
 
 _MOST_REASONS = 3
@@ -25,6 +25,9 @@ class Forecast:
     def jobs_left(self) -> list[Job]:
         return [self.plan.jobs[key] for key, seeds in self._seeds_left.items() if seeds]
 
+    def seeds_left(self, job: Job) -> list[int]:
+        return self._seeds_left[job.key]
+
     def describe(self, experiments: Iterable[str]) -> list[str]:
         """Return a line for each of those experiments that was not described before, and the total."""
         new = [name for name in experiments if name not in self.experiments]
@@ -36,12 +39,13 @@ class Forecast:
         jobs = self.jobs_left
         if jobs and len(self.experiments) > 1:
             lines.append(f"In all: {self._work_left(jobs)}. Early stops and GPUs make that less.")
-        return lines + self._why_not_reused([job for job in jobs if job.key not in seen])
-
-    def failures(self) -> list[str]:
-        """Return a line for each run that is left because it failed."""
-        runs = ((job, run) for job in self.jobs_left for run in self.results.failures(job))
-        return [f"Failed: {job.method.label} on {job.dataset.label}, seed {run.seed}. {run.error}" for job, run in runs]
+        new_jobs = [job for job in jobs if job.key not in seen]
+        if timed := [job for job in new_jobs if job.timed]:
+            lines.append(
+                f"Timed runs: {self._work_left(timed)}. Each has a GPU to itself. Without GPUs they run one at a time, "
+                "however many cores the machine has."
+            )
+        return lines + self._why_not_reused(new_jobs)
 
     def _line(self, experiment: str) -> str:
         jobs = self.plan.only([experiment]).jobs.values()
@@ -69,8 +73,8 @@ class Forecast:
         runs = sum(len(self._seeds_left[job.key]) for job in jobs)
         if not runs:
             return "none to train"
-        seconds = sum(len(self._seeds_left[job.key]) * costs.run_seconds(job) for job in jobs)
-        return f"{runs:,} to train, in {duration_text(seconds)}"
+        seconds = sum(expected_seconds(job, len(self._seeds_left[job.key])) for job in jobs)
+        return f"{runs:,} to train, in {_core_time_text(seconds)}"
 
     def _why_not_reused(self, jobs: Sequence[Job]) -> list[str]:
         """Say what keeps the archives' runs of the same methods on the same data from being taken."""
@@ -87,10 +91,19 @@ class Forecast:
         ]
 
 
-def duration_text(seconds: float) -> str:
+def _core_time_text(seconds: float) -> str:
     if seconds < 60:
         return "under a core-minute"
     if seconds < 5400:
         return f"about {counted(round(seconds / 60), 'core-minute')}"
     hours = seconds / 3600
     return f"about {hours:,.{1 if hours < 10 else 0}f} core-hours"
+
+
+def duration_text(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    if seconds < 5400:
+        return f"{seconds / 60:.0f} min"
+    hours = seconds / 3600
+    return f"{hours:.1f} h" if hours < 48 else f"{hours / 24:.1f} days"

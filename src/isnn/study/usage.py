@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from isnn.errors import DamagedFileError
+from isnn.errors import DamagedFileError, explain
 from isnn.io.files import read_json, write_json
 from isnn.io.settings import Value
 
@@ -27,6 +27,8 @@ class Usage(Value):
     job: str | None
     what: str | None
     finished: bool
+    error: str | None = None
+    """A job that was only stopped has not finished, and has no error."""
     attempts: int
     seconds: float
     requested_minutes: int | None
@@ -47,7 +49,15 @@ def read_usage(path: Path) -> Usage | None:
 
 
 def all_usages(logs: Path = LOGS) -> list[Usage]:
-    return [usage for path in sorted(logs.rglob(f"*{_SUFFIX}")) if (usage := read_usage(path))]
+    """Return every job's, the latest last."""
+    paths = sorted(logs.rglob(f"*{_SUFFIX}"), key=lambda path: path.stat().st_mtime)
+    return [usage for path in paths if (usage := read_usage(path))]
+
+
+def job_seconds(key: str, logs: Path = LOGS) -> float:
+    """Return the time that a job of the plan has taken, in all the rules that it goes through."""
+    usages = map(read_usage, logs.glob(f"*/{key}{_SUFFIX}"))
+    return sum(usage.seconds for usage in usages if usage)
 
 
 @contextmanager
@@ -57,10 +67,13 @@ def noting_usage(
     """Store what this process has taken beside its log, however the block ends. `requests` are the job's resources."""
     # Up to here the process has only imported modules, so its processor time is about its age.
     started = time.monotonic() - time.process_time()
-    finished = False
+    finished, cause = False, None
     try:
         yield
         finished = True
+    except Exception as error:
+        cause = explain(error) or repr(error)
+        raise
     finally:
         usage = Usage(
             rule=rule,
@@ -68,6 +81,7 @@ def noting_usage(
             job=wildcards.get("job"),
             what=what,
             finished=finished,
+            error=cause,
             attempts=1,
             seconds=time.monotonic() - started,
             requested_minutes=requests.get("runtime"),
