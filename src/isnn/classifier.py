@@ -24,7 +24,7 @@ from isnn.evaluation.explanation import explanations
 from isnn.evaluation.prediction import Advice, Predictions
 from isnn.io.files import read_json
 from isnn.io.settings import suggestion
-from isnn.methods.registry import PLUG_IN, ResolvedMethod, load, resolve
+from isnn.methods.registry import ResolvedMethod, load, resolve
 from isnn.readers.ids import plain_number
 from isnn.readers.options import ReadOptions, Repeats, UnknownNodes
 from isnn.runs.fitting import FitOptions, fit, identity_of, refuse_if_diverged
@@ -420,8 +420,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         options: FitOptions,
     ) -> Dataset:
         implementation = load(method.source)
-        takes_weights = implementation.name != PLUG_IN or getattr(implementation.module, "USES_WEIGHTS", False)
-        if sample_weight is not None and not takes_weights:
+        if sample_weight is not None and not implementation.uses_weights:
             raise InputError(f"{method.source} takes no sample_weight, as it does not set USES_WEIGHTS = True.")
         weights = given.weights(sample_weight, labels)
         labels = [names if weight > 0 else [] for names, weight in zip(labels, weights, strict=True)]

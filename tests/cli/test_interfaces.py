@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 import isnn
 from isnn.cli import app
+from isnn.io.migrations import FORMAT_VERSION
 
 EXAMPLE = ROOT / "docs/examples/smoothed.py"
 
@@ -68,7 +69,7 @@ def test_inspect(data):
 def test_the_record_and_the_predictions(trained):
     record = json.loads((trained / "run.json").read_text())
     assert [record[key] for key in ("format_version", "status", "method", "seed", "pretrain_epochs")] == [
-        2,
+        FORMAT_VERSION,
         "ok",
         "isnn",
         0,

@@ -17,7 +17,7 @@ from isnn.io.files import digest, read_if_intact, read_json, write_json
 
 log = logging.getLogger(__name__)
 
-# A server that never answers, sends the wrong file or can't resume is unlikely to do better in a few minutes.
+# A server that sends the wrong file, sends nothing or can't resume is unlikely to do better in a few minutes.
 _HOPELESS_ATTEMPTS = 3
 _LONGEST_RETRY_AFTER_SECONDS = 3600
 _CONNECT_AND_READ_SECONDS = (10, 60)
@@ -53,9 +53,8 @@ class _AnnouncedRetry(Retry):
 _PATIENT = _AnnouncedRetry(
     total=36, backoff_factor=1, backoff_max=120, status_forcelist={408, 429, *range(500, 600)}, raise_on_status=False
 )
-_UNTIL_ANSWERED = _PATIENT.new(
-    connect=_HOPELESS_ATTEMPTS - 1, read=_HOPELESS_ATTEMPTS - 1, other=_HOPELESS_ATTEMPTS - 1
-)
+# A server that never answers is unlikely to do so in a few minutes.
+_UNTIL_ANSWERED = _PATIENT.new(connect=2, read=2, other=2)
 
 
 class Transfer:

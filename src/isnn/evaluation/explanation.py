@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from isnn.graph.matrices import from_pairs, row_counts
-from isnn.nn.predictor import rows_of
+from isnn.methods.common.predictor import rows_of
 from isnn.runs.saved_model import SavedModel
 
 MOST_TRIALS = 256

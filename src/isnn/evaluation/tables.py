@@ -22,12 +22,12 @@ _ROWS_SHOWN = 8
 
 def all_tables(findings: Findings) -> dict[str, Table]:
     """Each table says what it was measured on, as it may be taken into a paper by itself."""
-    makers = [_scores, _graph, _members, _overlap, _classes, _confusion, _mistakes, _calibration, _suspects]
+    makers = [_scores, _graph, _models, _overlap, _classes, _confusion, _mistakes, _calibration, _suspects]
     if findings.folding.dataset.covariates is not None:
         makers.append(_covariates)
     tables = {table.name: table for table in (make(findings) for make in makers)}
     note = f"Measured on {findings.measured_on}."
-    return {name: table if name == "members" else replace(table, footnotes=[note]) for name, table in tables.items()}
+    return {name: table if name == "models" else replace(table, footnotes=[note]) for name, table in tables.items()}
 
 
 def headline(findings: Findings) -> DotPlot:
@@ -145,16 +145,16 @@ def _comparison(
     return Table(name, title, caption, columns, rows, [name, "metric", "mean", "ci_low", "ci_high", "on"], values)
 
 
-def _members(findings: Findings) -> Table:
-    """Show the members of the recommended method or, if it has none, of the first that has."""
-    stacks = [outcome for outcome in (findings.recommended, *findings.contestants) if outcome.records[0].members]
+def _models(findings: Findings) -> Table:
+    """Show the models that the recommended method combines or, if it has none, those of the first that has."""
+    stacks = [outcome for outcome in (findings.recommended, *findings.contestants) if outcome.records[0].models]
     runs = defaultdict(list)
     for record in stacks[0].records if stacks else ():
-        for member in record.members:
-            runs[member.name, member.sees].append((member.weight, member.micro_f1, member.loss_explained))
+        for model in record.models:
+            runs[model.name, model.sees].append((model.weight, model.micro_f1, model.loss_explained))
     means = sorted(((np.mean(values, axis=0).tolist(), *key) for key, values in runs.items()), reverse=True)
     return Table(
-        "members",
+        "models",
         f"What {stacks[0].candidate.name if stacks else 'a method'} goes by",
         "It combines models that each see one side of a subgraph, and the weight says how much each counts. The last "
         "two columns score each model alone, within the training subgraphs. The last is 0% for a guess, and 100% for "
@@ -164,7 +164,7 @@ def _members(findings: Findings) -> Table:
             (_capital(sees), [Entry(f"{weight:.0%}"), Entry(number(f1)), Entry(f"{max(explained, 0):.0%}")])
             for (weight, f1, explained), _, sees in means
         ],
-        ["member", "sees", "weight", "micro_f1", "loss_explained"],
+        ["model", "sees", "weight", "micro_f1", "loss_explained"],
         [[name, sees, *values] for values, name, sees in means],
     )
 

@@ -22,7 +22,7 @@ _MOST_PEERS = 50
 _MOST_HELD_OUT = 5000
 # Familiarity and sureness are both ranks from 0 to 1. Sureness says more about whether the model is right.
 _WEIGHT_OF_FAMILIARITY = 0.5
-# auto weights its members on its inner folds, which flatters them by about 0.7 standard errors on random labels.
+# auto weights its models on its inner folds, which flatters them by about 0.7 standard errors on random labels.
 _LEVEL_FOR_INNER_FOLDS = 0.003
 
 

@@ -76,7 +76,7 @@ def keep_held_out(run: Run, dataset: Dataset, metric: Metric) -> None:
     # The run's own model has the number 0, and those of a method's inner folds follow.
     folds = np.zeros(len(probabilities), np.int32)
     rows = dataset.rows("val")
-    inner = read_arrays(run.files.precomputed)[0] if run.files.precomputed.exists() else {}
+    inner = run.model_arrays() if run.method.is_fitted_once else {}
     if "inner_folds" in inner:
         probabilities[np.ix_(train, dataset.trained_classes)] = inner["inner_probabilities"]
         folds[train] = 1 + inner["inner_folds"]
