@@ -1,5 +1,6 @@
 """One run in its folder, and the data that it is given. Nothing here imports torch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from isnn.io.files import Arrays, digest, read_arrays, read_if_intact
 from isnn.methods.registry import Implementation
 from isnn.nn.params import MethodParams
 from isnn.runs.identity import RunIdentity
+from isnn.runs.progress import Progress
 from isnn.runs.record import Record
 
 
@@ -26,6 +28,8 @@ class Resources:
     cuda_graph: bool = False
     holds_gpu: bool = False
     """Whether `device` is a GPU that `one_device` has claimed already."""
+    on_progress: Callable[[Progress], None] | None = None
+    """The training loop calls this every few seconds, between epochs."""
 
     def for_method(self, method: Implementation) -> Self:
         """Return these resources, with the CPU as the device if the method has no use for a GPU."""
