@@ -52,6 +52,7 @@ class LogHandler(LogHandlerBase):
         self.finished_line: FinishedLine = _message_alone
         self.started: dict[int, dict[str, Any]] = {}
         self.has_failures = False
+        self.is_interrupted = False
 
     @property
     def writes_to_stream(self) -> bool:
@@ -73,12 +74,16 @@ class LogHandler(LogHandlerBase):
     def _text_of(self, record: LogRecord) -> str | None:
         fields = vars(record)
         self.finished_line = fields.get("finished_line", self.finished_line)
+        self.is_interrupted |= record.getMessage().startswith("Terminating processes on user request")
         match fields.get("event"):
             case LogEvent.JOB_INFO:
                 self.started[fields["jobid"]] = fields
                 return f"Job {fields['jobid']}: {_message_of(fields)}" if self.common_settings.dryrun else None
             case LogEvent.JOB_FINISHED:
                 return self._finished(fields["job_id"])
+            case LogEvent.JOB_ERROR | LogEvent.ERROR if self.is_interrupted:
+                # After Ctrl-C, Snakemake reports each job that it has stopped as an error.
+                return None
             case LogEvent.JOB_ERROR:
                 self.has_failures = True
                 return self._failure(fields)

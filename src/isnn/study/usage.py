@@ -1,6 +1,7 @@
 """Notes the time and memory that each job of the workflow took, beside what it asks a cluster for."""
 
 import logging
+import re
 import resource
 import sys
 import time
@@ -108,6 +109,10 @@ def _after(earlier: Usage | None, latest: Usage) -> Usage:
 
 
 def _peak_mb() -> int:
+    """On Linux, `getrusage` would give Snakemake's own peak where that is higher, as a process inherits it."""
+    status = Path("/proc/self/status")
+    if status.exists() and (peak := re.search(r"VmHWM:\s*(\d+) kB", status.read_text())):
+        return round(int(peak[1]) * 1024 / 1e6)
     unit_bytes = 1 if sys.platform == "darwin" else 1024
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit_bytes / 1e6)
 
