@@ -1,6 +1,5 @@
 """A mirror of the paper's datasets on this machine's loopback address, with random graphs for those that are absent."""
 
-import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ import pandas as pd
 from isnn.data.catalogue import BLOB_IDS, SIZES
 from isnn.data.download import blob_id
 from isnn.errors import InputError
-from isnn.io.files import atomic_writer
+from isnn.io.files import atomic_writer, link_or_copy
 
 LOOPBACK = "127.0.0.1"
 _GRAPH, _SUBGRAPHS = "edge_list.txt", "subgraphs.pth"
@@ -22,18 +21,18 @@ _GRAPH, _SUBGRAPHS = "edge_list.txt", "subgraphs.pth"
 
 def fill_mirror(source: Path, mirror: Path, scale: float) -> dict[str, str]:
     """Copy the real files that `source` has, and draw the other graphs. Return each stand-in's git blob id."""
-    stand_ins = {}
     for name in BLOB_IDS:
         if not (source / name / _SUBGRAPHS).is_file():
             raise InputError(f"There is no {source / name / _SUBGRAPHS}. A rehearsal needs the real subgraphs.")
+    stand_ins = {}
     for name in BLOB_IDS:
         (mirror / name).mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / name / _SUBGRAPHS, mirror / name / _SUBGRAPHS)
+        link_or_copy((source / name / _SUBGRAPHS).resolve(), mirror / name / _SUBGRAPHS)
         graph = mirror / name / _GRAPH
         if (source / name / _GRAPH).is_file():
-            shutil.copyfile(source / name / _GRAPH, graph)
+            link_or_copy((source / name / _GRAPH).resolve(), graph)
         else:
-            shutil.copyfile(_stand_in(name, scale, mirror.with_name("stand_ins")), graph)
+            link_or_copy(_stand_in(name, scale, mirror.with_name("stand_ins")), graph)
             stand_ins[name] = blob_id(graph)
     return stand_ins
 
