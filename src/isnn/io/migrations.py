@@ -18,6 +18,12 @@ UNKNOWN_VERSION = "unknown"
 Array = TypeVar("Array")
 
 _SWEEPS_OF_VERSION_1 = {"gammas": "gamma", "feature_scales": "feature_scale"}
+# These keys of an experiment used to follow from its name.
+_KEYS_THAT_NAMES_IMPLIED = {
+    "floor": "on_floor_datasets",
+    "benchmark": "prefers_known_datasets",
+    "field": "prefers_known_datasets",
+}
 
 
 def check_version(path: Path, version: Any) -> None:
@@ -117,6 +123,9 @@ def upgrade_archive_config(stored: Mapping[str, Any]) -> dict[str, Any]:
     config = upgrade_config(stored["config"])
     if stored["format_version"] == 1:
         config["experiments"] = list(config["experiment_settings"])
+    for name, experiment in config["experiment_settings"].items():
+        if name in _KEYS_THAT_NAMES_IMPLIED:
+            experiment.setdefault(_KEYS_THAT_NAMES_IMPLIED[name], True)
     return config
 
 

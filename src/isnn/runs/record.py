@@ -57,6 +57,9 @@ class Provenance(Value):
     features_sha256: str | None
     features: dict[str, Any] | None
     folds_sha256: str | None = None
+    exclusive: bool | None = None
+    """Whether the run had its GPU to itself or, on a CPU, the machine. This and the next are None if not noted."""
+    cuda_graph: bool | None = None
 
 
 class Predictions(Value):

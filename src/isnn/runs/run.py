@@ -28,6 +28,8 @@ class Resources:
     cuda_graph: bool = False
     holds_gpu: bool = False
     """Whether `device` is a GPU that `one_device` has claimed already."""
+    exclusive: bool = False
+    """Whether the run has its GPU to itself or, on a CPU, the machine. `one_device` then waits until a GPU is free."""
     on_progress: Callable[[Progress], None] | None = None
     """The training loop calls this every few seconds, between epochs."""
 
