@@ -11,5 +11,5 @@ from isnn.study.progress import describe_progress
 snakemake: Any
 
 with logged(snakemake):
-    plan = make_plan(config_of(snakemake)).selected()
+    plan = make_plan(config_of(snakemake))
     print(describe_progress(plan, FolderResults(archives_of(snakemake))))

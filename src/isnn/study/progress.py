@@ -13,6 +13,7 @@ from typing import NamedTuple
 from isnn.errors import DamagedFileError
 from isnn.io.console import counted
 from isnn.io.files import read_info, read_json, write_json
+from isnn.io.settings import Value
 from isnn.runs.run import RunFiles
 from isnn.study.folder_results import FolderResults
 from isnn.study.forecast import Forecast, duration_text
@@ -51,26 +52,50 @@ def running_seeds(plan: Plan) -> list[BegunSeed]:
     return [begun for begun in begun_seeds(plan) if begun.heartbeat.is_alive]
 
 
-def note_capacity(plan: Plan, capacity: Capacity) -> None:
-    """Store how many jobs the workflow runs at once, which the call that asks for its progress can't know."""
-    write_json(_capacity_file(plan), capacity.model_dump())
+class LastCall(Value):
+    """What the call that asks for progress can't know of the call that does the work."""
+
+    experiments: list[str]
+    capacity: Capacity
 
 
-def _capacity_file(plan: Plan) -> Path:
-    return LOGS / f"capacity-{plan.config.preset}.json"
+def note_call(forecast: Forecast, capacity: Capacity) -> None:
+    """Store what this call of the workflow works on, and with how many jobs at once, if it asks for any runs."""
+    if forecast.experiments:
+        call = LastCall(experiments=forecast.experiments, capacity=capacity)
+        write_json(_call_file(forecast.plan), call.model_dump())
 
 
-def describe_progress(plan: Plan, results: FolderResults) -> str:
+def _last_call(plan: Plan) -> LastCall | None:
+    try:
+        return LastCall.model_validate(read_json(_call_file(plan)))
+    except (FileNotFoundError, DamagedFileError):
+        return None
+
+
+def _call_file(plan: Plan) -> Path:
+    return LOGS / f"call-{plan.config.preset}.json"
+
+
+def describe_progress(whole_plan: Plan, results: FolderResults) -> str:
+    """Describe the experiments that a running workflow was asked for or, if none runs, those of the config."""
+    call = _last_call(whole_plan)
+    plan = whole_plan.selected()
+    if call and running_seeds(asked := whole_plan.only(call.experiments)):
+        plan = asked
     forecast = Forecast(plan, results)
     left = forecast.describe(plan.cells)
     begun = begun_seeds(plan)
     running = [one for one in begun if one.heartbeat.is_alive]
     paragraphs = [
         left,
-        [_running_line(one) for one in running],
+        [_running_line(one) for one in running] or ["No seed is running."],
         [*_failed_preparations(plan), *_failed_seeds(forecast, begun), *_killed_seeds(forecast, begun)],
-        _time_left(forecast, running) if forecast.jobs_left else ["Every run has finished."],
     ]
+    if not forecast.jobs_left:
+        paragraphs.append(["Every run has finished."])
+    elif call:
+        paragraphs.append(_time_left(forecast, running, call.capacity))
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
 
@@ -108,12 +133,7 @@ def _killed_seeds(forecast: Forecast, begun: list[BegunSeed]) -> Iterator[str]:
             yield f"Killed: {one.description}, {when}. It has been silent since {_clock_text(one.heartbeat.heard_at)}."
 
 
-def _time_left(forecast: Forecast, running: list[BegunSeed]) -> list[str]:
-    lines = [] if running else ["No seed is running now."]
-    try:
-        capacity = Capacity.model_validate(read_json(_capacity_file(forecast.plan)))
-    except (FileNotFoundError, DamagedFileError):
-        return lines
+def _time_left(forecast: Forecast, running: list[BegunSeed], capacity: Capacity) -> list[str]:
     samples, starts = _finished_work(forecast.plan)
     finished = len(samples)
     for one in running:
@@ -127,7 +147,7 @@ def _time_left(forecast: Forecast, running: list[BegunSeed]) -> list[str]:
     if capacity.on_cluster:
         at_once += " and no wait in the queue"
     end = f" All will end at about {_clock_text(time.time() + seconds)}." if running else ""
-    lines.append(f"Time left: about {duration_text(seconds)}, with {at_once}.{end}")
+    lines = [f"Time left: about {duration_text(seconds)}, with {at_once}.{end}"]
     if samples:
         lines.append(
             f"That goes by the pace of {counted(finished, 'finished run')} and {len(samples) - finished} running."
