@@ -108,7 +108,7 @@ class LogHandler(LogHandlerBase):
             return None
         return self.finished_line(job["rule_name"], _message_of(job), job["wildcards"], job["log"])
 
-    def _failure(self, error: Mapping[str, Any]) -> str | None:
+    def _failure(self, error: Mapping[str, Any]) -> str:
         job = self.started.pop(error["jobid"], None)
         details = [error["rule_msg"]] if error["rule_msg"] else []
         if error["log"]:
@@ -127,10 +127,10 @@ def _message_of(job: Mapping[str, Any]) -> str:
 
 
 def _end_of(log_file: Path) -> list[str]:
-    """Return a log's last lines. A progress bar redraws itself after a carriage return, and only its end counts."""
+    """Return a log's last lines. Those with a carriage return are progress bars, which would hide the cause."""
     try:
         text = log_file.read_bytes().decode(errors="replace")
     except OSError:
         return []
-    lines = [line.rpartition("\r")[2].rstrip() for line in text.split("\n")]
-    return [line for line in lines if line][-_LOG_LINES_SHOWN:]
+    lines = [line for line in text.split("\n") if line and "\r" not in line]
+    return lines[-_LOG_LINES_SHOWN:]

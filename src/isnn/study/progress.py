@@ -24,6 +24,8 @@ from isnn.study.plan import Plan
 from isnn.study.usage import LOGS, all_usages, job_seconds
 
 _STAGES = {"precompute": "precomputing", "pretrain": "pretraining", "hybrid_graph": "building E_s", "train": "training"}
+# A run's first epochs also load libraries, so it tells its pace only after this long.
+_WARM_UP_SECONDS = 3.0
 
 
 class BegunSeed(NamedTuple):
@@ -137,7 +139,7 @@ def _time_left(forecast: Forecast, running: list[BegunSeed], capacity: Capacity)
     samples, starts = _finished_work(forecast.plan)
     finished = len(samples)
     for one in running:
-        if progress := one.heartbeat.progress:
+        if (progress := one.heartbeat.progress) and progress.seconds >= _WARM_UP_SECONDS:
             samples.append(Sample(one.job, progress.seconds, progress.epoch, has_finished=False))
     seconds = capacity.seconds_for(_work_left(forecast, running, Pace(samples, starts)))
 
