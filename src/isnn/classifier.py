@@ -191,8 +191,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
             InputError: A setting is wrong, or the folder holds another run.
             RunError: Training diverged.
         """
-        asked = {"metric": self.metric, "seed": self.seed, "epochs": self.epochs, "threads": self.threads}
-        options = FitOptions.parse(asked, "Options")
+        options = FitOptions.from_attributes(self)
         method = resolve(os.fspath(self.method), self.params)
         if isinstance(X, Dataset):
             if any(argument is not None for argument in (y, groups, sample_weight)):

@@ -1,10 +1,18 @@
-"""The `isnn` command. Each subcommand imports what it needs, so that `--help` is quick."""
+"""The `isnn` command. arguments.py declares what each subcommand takes, and the module of its name carries it out.
+
+That module is imported only when its command runs. Importing them all would take `isnn --help` from 0.1 s to 1.3 s.
+"""
 
 import sys
+from importlib import import_module
+from inspect import Signature, get_annotations, signature
+from typing import Any
 
 import typer
 
-from isnn.cli import doctor, embed, evaluate, example, fit, inspect, predict, workflow
+from isnn.cli import doctor, workflow
+from isnn.cli.arguments import Embed, Evaluate, Example, Fit, Inspect, Predict
+from isnn.io.console import reporting
 from isnn.io.processes import own_process
 
 app = typer.Typer(
@@ -14,16 +22,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    inspect.inspect,
-    fit.fit,
-    evaluate.evaluate,
-    predict.predict,
-    embed.embed,
-    example.example,
-    doctor.doctor,
-):
-    app.command()(command)
+
+
+def _add_command(name: str, declared: type) -> None:
+    def command(**given: Any) -> None:
+        with reporting():
+            import_module(f"isnn.cli.{name}").run(declared(**given))
+
+    # Typer takes the options from the signature. The command's own come first, and then those that it inherits.
+    own = get_annotations(declared)
+    parameters = sorted(signature(declared).parameters.values(), key=lambda parameter: parameter.name not in own)
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    app.command(name, help=declared.__doc__)(command)
+
+
+_add_command("inspect", Inspect)
+_add_command("fit", Fit)
+_add_command("evaluate", Evaluate)
+_add_command("predict", Predict)
+_add_command("embed", Embed)
+_add_command("example", Example)
+app.command()(doctor.doctor)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)(
     workflow.workflow
 )

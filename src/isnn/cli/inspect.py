@@ -2,50 +2,28 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
-import typer
-
-from isnn.cli import data_options as data
-from isnn.cli.results import Groups
+from isnn.cli.arguments import Inspect
+from isnn.data.folder import DatasetReader
 from isnn.errors import InputError
-from isnn.io.console import counted, reporting
+from isnn.io.console import counted
+from isnn.readers.covariates import Covariates
+from isnn.readers.options import CommandOptions
 
-if TYPE_CHECKING:
-    from isnn.readers.covariates import Covariates
 
-
-def inspect(
-    context: typer.Context,
-    data_dir: data.DataDir = None,
-    edges: data.EdgesFile = None,
-    subgraphs: data.SubgraphFiles = None,
-    features: data.FeaturesFile = None,
-    column: data.Column = None,
-    format: data.Formats = None,
-    unknown_nodes: data.UnknownNodes = "error",
-    directed: data.Directed = None,
-    repeats: data.Repeats = None,
-    covariates: data.Covariates = None,
-    groups: Groups = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-) -> None:
-    """Check a dataset, say how each of its files was read, and describe it."""
-    with reporting():
-        from isnn.data.folder import DatasetReader
-
-        options = data.read_options(context)
-        reader = DatasetReader(data_dir, options, groups)
-        try:
-            dataset = reader.read()
-        except InputError:
-            # How the files were understood often shows why one was refused.
-            if not as_json:
-                _print_files([file.summary() for file in reader.files if file.format], reader.unused)
-            raise
+def run(given: Inspect) -> None:
+    reader = DatasetReader(given.data_dir, CommandOptions.from_attributes(given), given.groups)
+    try:
+        dataset = reader.read()
+    except InputError:
+        # How the files were understood often shows why one was refused.
+        if not given.as_json:
+            _print_files([file.summary() for file in reader.files if file.format], reader.unused)
+        raise
     summary = dataset.summary()
     files = [file.summary() for file in reader.files]
-    if as_json:
+    if given.as_json:
         print(json.dumps(summary | {"files": files, "unused_files": list(map(str, reader.unused))}, indent=1))
         return
     _print_files(files, reader.unused)
@@ -58,7 +36,7 @@ def inspect(
         print(f"{key.replace('_', ' '):14}{text}")
 
 
-def _covariates(covariates: "Covariates | None") -> str:
+def _covariates(covariates: Covariates | None) -> str:
     if covariates is None:
         return "none"
     described = []

@@ -128,6 +128,7 @@ class Dataset:
         Nodes, subgraphs and classes are numbered as in `node_ids`, `subgraph_ids` and `classes`. docs/library.md has
         each attribute.
         """
+        # Only this needs torch, whose import would more than double the time of `isnn inspect`.
         import torch
         from torch_geometric.data import Data
 

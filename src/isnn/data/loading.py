@@ -8,6 +8,7 @@ from pathlib import Path
 from isnn.data.catalogue import KNOWN_NAMES
 from isnn.data.dataset import Dataset
 from isnn.data.folder import DatasetReader
+from isnn.data.known import load_known
 from isnn.errors import InputError
 from isnn.readers.options import Format, ReadOptions, Repeats, UnknownNodes
 
@@ -62,8 +63,6 @@ def load_dataset(
     meanings = {"directed": directed, "repeats": repeats, "covariates": covariates}
     options = ReadOptions.parse(files | rules | meanings, "Options")
     if isinstance(folder, str) and folder in KNOWN_NAMES and not Path(folder).is_dir():
-        from isnn.data.known import load_known
-
         if given := options.model_dump(exclude_defaults=True):
             raise InputError(f"The known dataset {folder} is read as it was published, so it takes no `{min(given)}`.")
         return load_known(folder, None if data_mirror is None else os.fspath(data_mirror), groups)

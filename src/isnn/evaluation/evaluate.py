@@ -22,7 +22,9 @@ from isnn.io.console import counted
 from isnn.io.files import write_csv, write_json, write_text
 from isnn.readers.contents import Contents
 from isnn.readers.layout import split_sheet
+from isnn.render.drawing import write_figure
 from isnn.render.text import listed
+from isnn.runs.devices import usable_gpus
 from isnn.runs.scoring import LABEL_SEPARATOR
 from isnn.stats.metrics import METRIC_NAMES, Metric, default_metric
 
@@ -30,8 +32,6 @@ from isnn.stats.metrics import METRIC_NAMES, Metric, default_metric
 def evaluate(reader: DatasetReader, options: EvaluationOptions, folder: Path, command: list[str]) -> list[Answer]:
     """Start the evaluation or resume it, write its folder, and return its answers."""
     if options.device not in ("auto", "cpu"):
-        from isnn.runs.devices import usable_gpus
-
         usable_gpus(options.device)
     reader.refuse_as_output(folder, OWN_NAMES)
     contents = reader.read_contents()
@@ -108,8 +108,6 @@ def _write_predictions(findings: Findings, path: Path) -> None:
 
 
 def _write_page(findings: Findings, folder: Path, **context: object) -> None:
-    from isnn.render.drawing import write_figure
-
     declared = tables.all_tables(findings)
     for table in declared.values():
         write_csv(folder / "tables" / f"{table.name}.csv", table.csv_header, table.csv_rows)

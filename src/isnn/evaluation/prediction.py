@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
 from isnn.errors import InputError
 from isnn.evaluation.explanation import Explanation, explanations
@@ -126,8 +127,6 @@ def warn_of_doubts(new: Predictions) -> None:
 
 def explained(new: Predictions, trials: int) -> list[Explanation]:
     """Explain each prediction, with a progress bar if that takes long."""
-    from tqdm import tqdm
-
     each = explanations(new.model, new.members, new.covariates, trials)
     interval = 0.1 if sys.stderr.isatty() else 15
     return list(tqdm(each, "explaining", len(new.names), unit="subgraph", delay=2, mininterval=interval))

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from dtaidistance import dtw
 from scipy.sparse import block_diag, csr_array
 from scipy.sparse.csgraph import connected_components
 
@@ -97,8 +98,6 @@ def degree_sequences(adjacency: csr_array, sets: csr_array) -> tuple[list[np.nda
 
 def dtw_similarity(first: Sequence[np.ndarray], second: Sequence[np.ndarray]) -> np.ndarray:
     """Return 1 / (1 + DTW) for each pair of degree sequences. Matching degrees a and b costs |log (1+a)/(1+b)|."""
-    from dtaidistance import dtw
-
     # Most components are tiny, so few of their sequences differ.
     distinct: dict[tuple[int, ...], int] = {}
     rows = [distinct.setdefault(tuple(sequence.tolist()), len(distinct)) for sequence in first]

@@ -63,6 +63,11 @@ class Settings(BaseModel):
         return {key: None if value in ("null", "None") else value for key, value in values.items()}
 
     @classmethod
+    def from_attributes(cls, holder: object) -> Self:
+        """Parse those attributes of a command's arguments, or of an estimator, that have the name of a field."""
+        return cls.parse({name: value for name, value in vars(holder).items() if name in cls.model_fields}, "Options")
+
+    @classmethod
     def parse(cls, values: Mapping[str, Any], where: str) -> Self:
         try:
             return cls.model_validate(values)

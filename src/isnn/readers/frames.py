@@ -11,10 +11,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
 from isnn.errors import InputError
-from isnn.readers import limits, parquet, workbook
+from isnn.readers import limits, parquet
 from isnn.readers.columns import Block
 from isnn.readers.input_file import InputFile
 from isnn.readers.text import shown
@@ -34,7 +37,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-AsBlock = Callable[[int, Sequence[Any]], Block | None]
+AsBlock = Callable[[int, Sequence[pa.Array]], Block | None]
 """Is given a first line and pyarrow's columns, and returns None if some row among them needs a closer look."""
 
 
@@ -43,6 +46,8 @@ def read_frames(
 ) -> Iterator[list[Row] | Block]:
     """Yield all rows, some at a time. With `as_block`, yield each stretch of regular rows as a Block."""
     if file.ending == ".xlsx":
+        from isnn.readers import workbook
+
         rows = (Row(line, _tidy(cells)) for line, cells in workbook.read_rows(file))
         while frame := list(islice(rows, 1000)):
             yield frame
@@ -91,11 +96,8 @@ def _read_text(file: InputFile, separator: str, quotes: bool, as_block: AsBlock 
             yield rows
 
 
-def _regular_columns(chunk: str, separator: str, quotes: bool) -> Sequence[Any] | None:
+def _regular_columns(chunk: str, separator: str, quotes: bool) -> Sequence[pa.Array] | None:
     """Return the columns of text in which every line is a row of one length, several times as fast as by rows."""
-    import pyarrow as pa
-    from pyarrow import csv as arrow_csv
-
     # pyarrow skips no space before a cell, and does not see a quote behind one or behind a byte-order mark.
     signs = ("  ", "\n ") if separator == " " else (' "',)
     if chunk.startswith(" ") or any(sign in chunk for sign in (*signs, BYTE_ORDER_MARK)):

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import compute, parquet
 
 from isnn.readers import limits
 from isnn.readers.input_file import InputFile
@@ -12,11 +13,8 @@ from isnn.readers.input_file import InputFile
 _BLOCK_CELLS = 500_000
 
 
-def read_columns(file: InputFile, row_kind: str) -> Iterator[tuple[int, list[Any]]]:
+def read_columns(file: InputFile, row_kind: str) -> Iterator[tuple[int, list[pa.Array]]]:
     """Yield blocks of text columns, each after its first row's number. Row 0 has the names, with any index first."""
-    import pyarrow as pa
-    from pyarrow import parquet
-
     with file.parsing("Parquet"), file.path.open("rb") as stream:
         metadata = parquet.read_metadata(stream)
         limits.check(row_kind, metadata.num_rows, file.path)
@@ -42,10 +40,7 @@ def read_columns(file: InputFile, row_kind: str) -> Iterator[tuple[int, list[Any
             done += len(batch)
 
 
-def _decoded_size(column: Any) -> int:
-    import pyarrow as pa
-    from pyarrow import compute
-
+def _decoded_size(column: pa.Array) -> int:
     if hasattr(column, "value_lengths"):
         return _decoded_size(column.flatten())
     if pa.types.is_dictionary(column.type) and not pa.types.is_primitive(column.type.value_type):
@@ -53,9 +48,7 @@ def _decoded_size(column: Any) -> int:
     return len(column)
 
 
-def _as_text(column: Any) -> Any:
-    import pyarrow as pa
-
+def _as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_nested(column.type):
         cells = column.to_pylist()
         column = pa.array(

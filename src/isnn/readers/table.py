@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import dropwhile, pairwise, takewhile
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import compute
 
 from isnn.errors import InputError
 from isnn.io.console import counted
@@ -222,10 +223,8 @@ class Table:
             return Row(line, cells + [""] * (self.width - len(cells)))
         raise InputError(f"{self.file.at(line)}: {shown(self.printed(cells))} {problem}")
 
-    def _regular_block(self, places: Collection[int], first_line: int, columns: Sequence[Any]) -> Block | None:
+    def _regular_block(self, places: Collection[int], first_line: int, columns: Sequence[pa.Array]) -> Block | None:
         """Return pyarrow's columns as a block, if `rows` would yield each of their rows as it is."""
-        from pyarrow import compute
-
         if first_line < self.sample[0].line or len(columns) < self.width:
             return None
         if self.last_column_takes_rest and len(columns) > self.width:
@@ -243,10 +242,8 @@ class Table:
         lines = np.arange(first_line, first_line + len(columns[0]), dtype=np.int32)
         return Block(lines, {place: trimmed[place] for place in places})
 
-    def _has_odd_cells(self, place: int, column: Any, is_wanted: bool) -> bool:
+    def _has_odd_cells(self, place: int, column: pa.Array, is_wanted: bool) -> bool:
         """Say whether a column's cell may lie outside the table, or be part of a header or a comment."""
-        from pyarrow import compute
-
         if place >= self.width:
             return bool(compute.max(compute.binary_length(column)).as_py())
         header_name = self.names[place] if self.names else ""

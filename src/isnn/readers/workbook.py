@@ -1,4 +1,7 @@
-"""Reads the cells of one sheet of an Excel workbook."""
+"""Reads the cells of one sheet of an Excel workbook.
+
+This is imported only for a workbook, as openpyxl would take `isnn inspect` on the example from 0.69 s to 0.85 s.
+"""
 
 import warnings
 import zipfile
@@ -7,6 +10,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any
+
+import openpyxl
+from defusedxml.ElementTree import iterparse
+from openpyxl.utils import range_boundaries
 
 from isnn.errors import InputError
 from isnn.readers import limits
@@ -19,8 +26,6 @@ _MOST_ROWS = 1_048_576
 
 def read_rows(file: InputFile) -> Iterator[tuple[int, list[str]]]:
     """Yield the rows that hold anything. A cell that is merged over several rows stands in each of them."""
-    import openpyxl
-
     path = split_sheet(file.path)[0]
     with file.parsing("as an Excel workbook"), path.open("rb") as stream, zipfile.ZipFile(stream) as archive:
         limits.check_archive(path, archive)
@@ -57,9 +62,6 @@ def _merged_cells(file: InputFile, archive: zipfile.ZipFile, sheet: Any) -> dict
 
     openpyxl tells neither when it reads row by row, so this looks at the sheet's XML.
     """
-    from defusedxml.ElementTree import iterparse
-    from openpyxl.utils import range_boundaries
-
     merged: dict[int, dict[int, int]] = defaultdict(dict)
     for _, element in iterparse(archive.open(sheet._worksheet_path)):
         tag = element.tag.rpartition("}")[2]

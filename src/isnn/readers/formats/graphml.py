@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from defusedxml import EntitiesForbidden
+from defusedxml.ElementTree import iterparse
+
 from isnn.errors import InputError
 from isnn.readers.edges import Edges, Members
 from isnn.readers.formats.attributed import KEY, AttributedGraph
@@ -9,9 +12,6 @@ from isnn.readers.input_file import InputFile
 
 
 def read(file: InputFile, members: Members) -> Edges:
-    from defusedxml import EntitiesForbidden
-    from defusedxml.ElementTree import iterparse
-
     file.format = "GraphML"
     graph = AttributedGraph(file)
     names: dict[str, str] = {}
