@@ -15,7 +15,7 @@ snakemake: Any
 with logged(snakemake):
     tuning = Tuning.model_validate_json(snakemake.params.tuning)
     records = read_job_records(map(Path, snakemake.input.records))
-    summaries = {tuning.base.dataset.name: read_summary(Path(snakemake.input.dataset))}
+    summaries = {tuning.base.dataset.name: read_summary(Path(snakemake.input.dataset[0]))}
     choice = Results(archives_of(snakemake), records, summaries).choice(tuning)
     if choice is None:
         raise RunError(f"The archives lack runs of {tuning.base.description}. Run the same command to train them.")

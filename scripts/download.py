@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from job_setup import dataset_of, logged
+from job_setup import config_of, dataset_of, logged
 
 from isnn.data.catalogue import GITHUB_URL
 from isnn.data.download import extract_dataset, fetch_dataset
@@ -17,4 +17,4 @@ with logged(snakemake, progress_on_terminal=True):
     if snakemake.input:
         extract_dataset(Path(snakemake.input[0]), *wanted)
     else:
-        fetch_dataset(snakemake.config["data_mirror"] or GITHUB_URL, *wanted)
+        fetch_dataset(config_of(snakemake).data_mirror or GITHUB_URL, *wanted)

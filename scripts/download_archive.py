@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from job_setup import logged
+from job_setup import config_of, logged
 
 from isnn.data.catalogue import UPSTREAM_URL
 from isnn.data.download import fetch_archive
@@ -11,4 +11,4 @@ from isnn.data.download import fetch_archive
 snakemake: Any
 
 with logged(snakemake, progress_on_terminal=True):
-    fetch_archive(snakemake.config["upstream_archive"] or UPSTREAM_URL, Path(snakemake.output[0]))
+    fetch_archive(config_of(snakemake).upstream_archive or UPSTREAM_URL, Path(snakemake.output[0]))

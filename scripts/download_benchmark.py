@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from job_setup import logged
+from job_setup import config_of, logged
 
 from isnn.data.known import fetch_benchmark_file
 
@@ -11,4 +11,4 @@ snakemake: Any
 
 with logged(snakemake, progress_on_terminal=True):
     wildcards = snakemake.wildcards
-    fetch_benchmark_file(wildcards.dataset, wildcards.file, Path(snakemake.output[0]), snakemake.config["data_mirror"])
+    fetch_benchmark_file(wildcards.dataset, wildcards.file, Path(snakemake.output[0]), config_of(snakemake).data_mirror)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from job_setup import logged
+from job_setup import config_of, logged
 
 from isnn.data.dataset import read_prepared
 from isnn.study.prepare import write_folds
@@ -12,4 +12,4 @@ snakemake: Any
 
 with logged(snakemake):
     arrays_file, csv_file = map(Path, snakemake.output)
-    write_folds(read_prepared(Path(snakemake.input[0])), snakemake.config["folds"], arrays_file, csv_file)
+    write_folds(read_prepared(Path(snakemake.input[0])), config_of(snakemake).folds, arrays_file, csv_file)

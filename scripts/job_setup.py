@@ -2,6 +2,7 @@
 
 import library_path  # noqa: F401, I001
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from isnn.io.files import read_if_intact, read_json
 from isnn.io.processes import end_with
 from isnn.runs.run import Resources
 from isnn.study.archive import Archive, open_archives
+from isnn.study.call import WORKFLOW_PID
 from isnn.study.config import Config
 from isnn.study.datasets import PlannedDataset
 from isnn.study.execute import JobInputs
@@ -27,7 +29,7 @@ from isnn.study.usage import noting_usage
 @contextmanager
 def logged(snakemake: Any, progress_on_terminal: bool = False) -> Iterator[None]:
     """The context of a script's work, which reports to the job's log and ends if the workflow is killed."""
-    end_with(snakemake.config["workflow_pid"])
+    end_with(int(os.environ[WORKFLOW_PID]))
     log_file = Path(snakemake.log[0])
     wildcards = dict(snakemake.wildcards.items())
     requests = dict(snakemake.resources.items())
@@ -39,15 +41,16 @@ def logged(snakemake: Any, progress_on_terminal: bool = False) -> Iterator[None]
 
 
 def config_of(snakemake: Any) -> Config:
-    return Config.parse({key: value for key, value in snakemake.config.items() if key != "workflow_pid"}, "Config")
+    return Config.model_validate_json(snakemake.params.config)
 
 
 def resources_of(snakemake: Any) -> Resources:
+    config = config_of(snakemake)
     return Resources(
         device=snakemake.params.get("device", "cpu"),
-        threads=min(snakemake.config["threads"], snakemake.threads),
-        checkpoint_seconds=snakemake.config["checkpoint_seconds"],
-        cuda_graph=snakemake.config["cuda_graph"],
+        threads=min(config.threads, snakemake.threads),
+        checkpoint_seconds=config.checkpoint_seconds,
+        cuda_graph=config.cuda_graph,
     )
 
 
@@ -56,12 +59,12 @@ def dataset_of(snakemake: Any) -> PlannedDataset:
 
 
 def archives_of(snakemake: Any) -> list[Archive]:
-    return open_archives(snakemake.config["reuse"] or ())
+    return open_archives(config_of(snakemake).reuse or ())
 
 
 def job_inputs_of(snakemake: Any, earlier_stages: Sequence[str]) -> JobInputs:
     """`earlier_stages` are the names of the inputs that are other stages' outputs, of which a rule has some."""
-    inputs = {name: Path(path) for name, path in snakemake.input.items() if path}
+    inputs = {name: Path(path) for name, paths in snakemake.input.items() for path in _as_list(paths)}
     return JobInputs(
         job=Job.model_validate_json(snakemake.params.job),
         data_files={name: inputs[name] for name in ("dataset", "features", "folds") if name in inputs},
@@ -69,6 +72,11 @@ def job_inputs_of(snakemake: Any, earlier_stages: Sequence[str]) -> JobInputs:
         earlier_stages=[inputs[name] for name in earlier_stages if name in inputs],
         archives=archives_of(snakemake),
     )
+
+
+def _as_list(paths: str | list[str]) -> list[str]:
+    """An input is a list where a job may lack it."""
+    return [paths] if isinstance(paths, str) else paths
 
 
 def _read_choice(path: Path) -> Choice:
@@ -81,7 +89,7 @@ def _read_choice(path: Path) -> Choice:
 def report_input_of(snakemake: Any) -> ReportInput:
     plan = Plan.model_validate_json(snakemake.params.plan)
     records = read_job_records(map(Path, snakemake.input.records))
-    return report_input(plan, Results(archives_of(snakemake), records), complete=True)
+    return report_input(plan, Results(open_archives(plan.config.reuse or ()), records), complete=True)
 
 
 def renew_stamp(snakemake: Any) -> None:

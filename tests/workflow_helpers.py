@@ -47,18 +47,22 @@ def copy_checkout(folder):
     return folder
 
 
-def snakemake_command(directory, config, *arguments, checkout=ROOT):
+def snakemake_command(directory, config, *arguments, checkout=ROOT, console=False):
+    """Without `console` it prints Snakemake's usual output, which has a message for each job that starts."""
     directory.mkdir(exist_ok=True)
     (directory / "test.yaml").write_text(yaml.safe_dump(config))
     places = ["--snakefile", checkout / "Snakefile", "--directory", directory, "--configfile", directory / "test.yaml"]
     # Snakemake waits for this span before it exits.
     quick_exit = ["--max-jobs-per-timespan", "100/1s"]
-    return [sys.executable, "-c", SNAKEMAKE, *arguments, *quick_exit, *map(str, places)]
+    output = [] if console else ["--logger-isnn-off"]
+    return [sys.executable, "-c", SNAKEMAKE, *arguments, *quick_exit, *output, *map(str, places)]
 
 
-def snakemake(directory, config, *arguments, checkout=ROOT, status=0, cores=2):
+def snakemake(directory, config, *arguments, checkout=ROOT, status=0, cores=2, console=False):
     """Return all that it printed."""
-    command = snakemake_command(directory, config, *arguments, "--cores", str(cores), checkout=checkout)
+    command = snakemake_command(
+        directory, config, *arguments, "--cores", str(cores), checkout=checkout, console=console
+    )
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=directory)
     assert result.returncode == status, result.stdout[-6000:]
     return result.stdout

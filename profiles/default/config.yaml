@@ -9,8 +9,11 @@ rerun-triggers: [mtime, params]
 max-checksum-file-size: 100MB
 # The default scheduler solves an integer program for each round, which takes longer than the short jobs.
 scheduler: greedy
-# One job at a time has a GPU, unless --resources gpu=N says more.
-resources: [gpu=1]
 # For each job that has finished, Snakemake 9 looks at the waiting ones again once in this span, and waits it out at the
 # end. With its default of a second, a few hundred finished jobs keep a core busy.
 max-jobs-per-timespan: 1000/3s
+# A line for each finished job. --logger-isnn-off gives Snakemake's usual output, as does a checkout that is not installed.
+__use_yte__: true
+__definitions__: [from importlib.util import find_spec]
+?if find_spec("snakemake_logger_plugin_isnn"):
+  logger: isnn

@@ -21,3 +21,8 @@ local-cores: 2
 slurm-status-command: sacct
 # The cause of a failure on another node is otherwise only in a file.
 show-failed-logs: true
+# A line for each finished job. --logger-isnn-off gives Snakemake's usual output, as does a checkout that is not installed.
+__use_yte__: true
+__definitions__: [from importlib.util import find_spec]
+?if find_spec("snakemake_logger_plugin_isnn"):
+  logger: isnn

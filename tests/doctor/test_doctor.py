@@ -192,7 +192,7 @@ def test_with_too_old_a_driver_cuda_is_refused_and_auto_warns_once_and_uses_ever
 def test_a_faulty_card_hides_no_other_and_a_job_uses_its_gpu_or_fails(machine, tmp_path):
     """Only the probe sees the mock's GPUs, so the jobs fail where a real one would train."""
     machine.gpus(V100, H100, status=255)
-    for flags, at_once in [([], 1), (["--resources", "gpu=2"], 2)]:
+    for flags, at_once in [(["--resources", "mem_mb=60000"], 1), (["--resources", "gpu=2"], 2)]:
         output = snakemake(tmp_path, SMALL, *flags, "--until", "score", status=1)
         assert "Jobs use only the GPUs [1]." in output and "driver 580.65.06" in output
         assert training_jobs_at_once(output) == at_once

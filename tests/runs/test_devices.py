@@ -25,7 +25,7 @@ HOLDER = """
 import sys
 from pathlib import Path
 from isnn.runs.gpu_slots import claim_gpu, listed_gpus
-with claim_gpu(listed_gpus(), Path(sys.argv[1])) as index:
+with claim_gpu(listed_gpus(), folder=Path(sys.argv[1])) as index:
     print(listed_gpus()[index], flush=True)
     sys.stdin.read()
 """

@@ -1,5 +1,7 @@
 # Commands on results/ and on archives of records. These rules have no output, so they always run. None trains.
 
+from isnn.study.prune import describe_pruning
+
 RECORDS = str(Path(settings.records or f"records/{settings.preset}").expanduser().absolute())
 
 
@@ -10,6 +12,8 @@ rule progress:
     localrule: True
     conda:
         "../../envs/cpu.yaml"
+    params:
+        config=told.config,
     script:
         "../../scripts/progress.py"
 
@@ -22,8 +26,9 @@ rule partial:
     conda:
         "../../envs/cpu.yaml"
     params:
+        config=told.config,
         source="results",
-        folder=f"{REPORT}-partial",
+        folder=f"{rendered.folder}-partial",
     script:
         "../../scripts/render.py"
 
@@ -36,6 +41,7 @@ rule export:
     conda:
         "../../envs/cpu.yaml"
     params:
+        config=told.config,
         archive=lambda wildcards: RECORDS,
     script:
         "../../scripts/export.py"
@@ -49,9 +55,10 @@ rule merged:
     conda:
         "../../envs/cpu.yaml"
     params:
+        config=told.config,
         source="archive",
         archive=lambda wildcards: RECORDS,
-        folder=f"{REPORT}-merged",
+        folder=f"{rendered.folder}-merged",
     script:
         "../../scripts/render.py"
 
@@ -78,6 +85,7 @@ rule prune:
     conda:
         "../../envs/cpu.yaml"
     params:
+        config=told.config,
         listing=lambda wildcards: describe_pruning(settings),
     message:
         "{params.listing}"

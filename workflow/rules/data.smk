@@ -1,5 +1,7 @@
 # From a source to a prepared dataset with node features. Downloads run on the submit host.
 
+from isnn.data.generated import GENERATORS_VERSION
+
 
 rule download:
     output:
@@ -9,13 +11,14 @@ rule download:
         "results/logs/download/{source}-{dataset}.log",
     wildcard_constraints:
         source="github|stand_in-[0-9a-f]+",
-    priority: FIRST
+    priority: asks.first
     retries: 0
     localrule: True
     conda:
         "../../envs/cpu.yaml"
     params:
-        dataset=dataset_json,
+        config=told.config,
+        dataset=told.dataset,
     message:
         "Download {wildcards.dataset}"
     script:
@@ -27,13 +30,14 @@ rule download_subgraphs:
         "results/raw/no_graph/{dataset}/subgraphs.pth",
     log:
         "results/logs/download/{dataset}.log",
-    priority: FIRST
+    priority: asks.first
     retries: 0
     localrule: True
     conda:
         "../../envs/cpu.yaml"
     params:
-        dataset=dataset_json,
+        config=told.config,
+        dataset=told.dataset,
     message:
         "Download the subgraphs of {wildcards.dataset}"
     script:
@@ -45,11 +49,13 @@ rule download_benchmark:
         "results/raw/benchmark/{dataset}/{file}",
     log:
         "results/logs/download/{dataset}-{file}.log",
-    priority: FIRST
+    priority: asks.first
     retries: 0
     localrule: True
     conda:
         "../../envs/cpu.yaml"
+    params:
+        config=told.config,
     message:
         "Download {wildcards.file} of {wildcards.dataset}"
     script:
@@ -61,11 +67,13 @@ rule download_archive:
         "results/raw/upstream.zip",
     log:
         "results/logs/download/upstream.log",
-    priority: FIRST
+    priority: asks.first
     retries: 0
     localrule: True
     conda:
         "../../envs/cpu.yaml"
+    params:
+        config=told.config,
     message:
         "Download SubGNN's archive"
     script:
@@ -74,20 +82,21 @@ rule download_archive:
 
 rule download_upstream:
     input:
-        upstream_archive,
+        archive=reads.upstream_archive,
     output:
         "results/raw/upstream/{dataset}/edge_list.txt",
         "results/raw/upstream/{dataset}/subgraphs.pth",
         "results/raw/upstream/{dataset}/gin_embeddings.pth",
     log:
         "results/logs/download/upstream-{dataset}.log",
-    priority: FIRST
+    priority: asks.first
     retries: 0
     localrule: True
     conda:
         "../../envs/cpu.yaml"
     params:
-        dataset=dataset_json,
+        config=told.config,
+        dataset=told.dataset,
     message:
         "Take {wildcards.dataset} from SubGNN's archive"
     script:
@@ -100,7 +109,7 @@ rule generate:
         f"results/raw/generated-{GENERATORS_VERSION}/{{dataset}}/subgraphs.pth",
     log:
         "results/logs/generate/{dataset}.log",
-    priority: FIRST
+    priority: asks.first
     localrule: True
     conda:
         "../../envs/cpu.yaml"
@@ -112,20 +121,20 @@ rule generate:
 
 rule prepare:
     input:
-        raw_files,
+        raw=reads.raw_files,
     output:
         "results/data/{dataset}/{key}/dataset.safetensors",
     log:
         "results/logs/prepare/{dataset}-{key}.log",
-    priority: FIRST
+    priority: asks.first
     conda:
         "../../envs/cpu.yaml"
     resources:
-        **place(may_use_gpu=False),
-        mem_mb=memory,
-        runtime=short_runtime,
+        **asks.on_cpu(),
+        mem_mb=asks.reading_memory,
+        runtime=asks.reading_time,
     params:
-        dataset=dataset_json,
+        dataset=told.dataset,
     message:
         "Read and check {wildcards.dataset}"
     script:
@@ -134,16 +143,18 @@ rule prepare:
 
 rule folds:
     input:
-        ancient("results/data/{dataset}/{key}/dataset.safetensors"),
+        dataset=reads.dataset_for_folds,
     output:
         "results/data/{dataset}/{key}/folds-{folds_key}.safetensors",
         "results/data/{dataset}/{key}/folds-{folds_key}.csv",
     log:
         "results/logs/folds/{dataset}-{key}-{folds_key}.log",
-    priority: FIRST
+    priority: asks.first
     localrule: True
     conda:
         "../../envs/cpu.yaml"
+    params:
+        config=told.config,
     message:
         "Make the folds of {wildcards.dataset}"
     script:
@@ -152,22 +163,23 @@ rule folds:
 
 rule features:
     input:
-        ancient("results/data/{dataset}/{key}/dataset.safetensors"),
+        dataset=reads.dataset_for_features,
     output:
         "results/data/{dataset}/{key}/features-{features_key}.safetensors",
     log:
         "results/logs/features/{dataset}-{key}-{features_key}.log",
-    priority: FIRST
+    priority: asks.first
     conda:
-        training_environment
+        asks.environment
     threads: settings.threads
     resources:
-        **place(may_use_gpu=True),
-        mem_mb=training_memory,
-        runtime=features_runtime,
+        **asks.on_device(),
+        mem_mb=asks.features_memory,
+        runtime=asks.features_time,
     params:
-        dataset=dataset_json,
-        device=device,
+        config=told.config,
+        dataset=told.dataset,
+        device=asks.device,
     message:
         "Make the node features of {wildcards.dataset}"
     script:

@@ -5,23 +5,27 @@
 rule precompute:
     """Compute what a method needs before training, such as SubGNN's similarities."""
     input:
-        unpack(data_and_choice),
+        dataset=reads.dataset,
+        features=reads.features,
+        folds=reads.folds,
+        choice=reads.choice,
     output:
         temp(directory("results/precomputed/{dataset}/{job}")),
     log:
         "results/logs/precompute/{dataset}/{job}.log",
-    priority: priority_of(stage=1)
+    priority: asks.priority(stage=1)
     conda:
         "../../envs/cpu.yaml"
     threads: settings.threads
     resources:
-        **place(may_use_gpu=False),
-        mem_mb=memory,
-        runtime=cpu_stage_runtime,
+        **asks.on_cpu(),
+        mem_mb=asks.cpu_stage_memory,
+        runtime=asks.cpu_stage_time,
     params:
+        config=told.config,
         stage="precompute",
-        job=job_json,
-        what=job_in_words,
+        job=told.job,
+        what=told.job_in_words,
     message:
         "Precompute {params.what}"
     script:
@@ -31,25 +35,29 @@ rule precompute:
 rule pretrain:
     """Train with no edges between supernodes, and give the network's state and the subgraphs' embeddings."""
     input:
-        unpack(data_and_choice),
-        precomputed=branch(precomputes, "results/precomputed/{dataset}/{job}", []),
+        dataset=reads.dataset,
+        features=reads.features,
+        folds=reads.folds,
+        choice=reads.choice,
+        precomputed=branch(reads.precomputes, "results/precomputed/{dataset}/{job}", []),
     output:
         temp(directory("results/pretrained/{dataset}/{job}")),
     log:
         "results/logs/pretrain/{dataset}/{job}.log",
-    priority: priority_of(stage=2)
+    priority: asks.priority(stage=2)
     conda:
-        training_environment
+        asks.environment
     threads: settings.threads
     resources:
-        **place(may_use_gpu=True),
-        mem_mb=training_memory,
-        runtime=training_runtime,
+        **asks.on_device(),
+        mem_mb=asks.training_memory,
+        runtime=asks.training_time,
     params:
+        config=told.config,
         stage="pretrain",
-        job=job_json,
-        what=job_in_words,
-        device=device,
+        job=told.job,
+        what=told.job_in_words,
+        device=asks.device,
     message:
         "Pretrain {params.what}"
     script:
@@ -59,25 +67,29 @@ rule pretrain:
 rule hybrid_graph:
     """Build E_s, the edges between supernodes, from the pretrained embeddings."""
     input:
-        unpack(data_and_choice),
-        precomputed=branch(precomputes, "results/precomputed/{dataset}/{job}", []),
+        dataset=reads.dataset,
+        features=reads.features,
+        folds=reads.folds,
+        choice=reads.choice,
+        precomputed=branch(reads.precomputes, "results/precomputed/{dataset}/{job}", []),
         pretrained="results/pretrained/{dataset}/{job}",
     output:
         temp(directory("results/hybrid_graphs/{dataset}/{job}")),
     log:
         "results/logs/hybrid_graph/{dataset}/{job}.log",
-    priority: priority_of(stage=3)
+    priority: asks.priority(stage=3)
     conda:
         "../../envs/cpu.yaml"
     threads: settings.threads
     resources:
-        **place(may_use_gpu=False),
-        mem_mb=memory,
-        runtime=cpu_stage_runtime,
+        **asks.on_cpu(),
+        mem_mb=asks.cpu_stage_memory,
+        runtime=asks.cpu_stage_time,
     params:
+        config=told.config,
         stage="hybrid_graph",
-        job=job_json,
-        what=job_in_words,
+        job=told.job,
+        what=told.job_in_words,
     message:
         "Build the hybrid graph of {params.what}"
     script:
@@ -87,27 +99,31 @@ rule hybrid_graph:
 rule train:
     """Train, and keep the epoch that is best on validation."""
     input:
-        unpack(data_and_choice),
-        precomputed=branch(precomputes, "results/precomputed/{dataset}/{job}", []),
-        pretrained=branch(pretrains, "results/pretrained/{dataset}/{job}", []),
-        hybrid_graph=branch(pretrains, "results/hybrid_graphs/{dataset}/{job}", []),
+        dataset=reads.dataset,
+        features=reads.features,
+        folds=reads.folds,
+        choice=reads.choice,
+        precomputed=branch(reads.precomputes, "results/precomputed/{dataset}/{job}", []),
+        pretrained=branch(reads.pretrains, "results/pretrained/{dataset}/{job}", []),
+        hybrid_graph=branch(reads.pretrains, "results/hybrid_graphs/{dataset}/{job}", []),
     output:
         temp(directory("results/trained/{dataset}/{job}")),
     log:
         "results/logs/train/{dataset}/{job}.log",
-    priority: priority_of(stage=4)
+    priority: asks.priority(stage=4)
     conda:
-        training_environment
+        asks.environment
     threads: settings.threads
     resources:
-        **place(may_use_gpu=True),
-        mem_mb=training_memory,
-        runtime=training_runtime,
+        **asks.on_device(),
+        mem_mb=asks.training_memory,
+        runtime=asks.training_time,
     params:
+        config=told.config,
         stage="train",
-        job=job_json,
-        what=job_in_words,
-        device=device,
+        job=told.job,
+        what=told.job_in_words,
+        device=asks.device,
     message:
         "Train {params.what}"
     script:
@@ -115,27 +131,31 @@ rule train:
 
 
 rule timing:
-    """Run all stages in one process, with the machine, or on a cluster the GPU, to itself."""
+    """Run all stages in one process, with a GPU to itself or, on the CPU, the machine."""
     input:
-        unpack(data_and_choice),
+        dataset=reads.dataset,
+        features=reads.features,
+        folds=reads.folds,
+        choice=reads.choice,
     output:
         temp(directory("results/timed/{dataset}/{job}")),
     log:
         "results/logs/timing/{dataset}/{job}.log",
-    priority: priority_of(stage=0)
+    priority: asks.priority(stage=0)
     conda:
-        training_environment
-    threads: timing_threads
+        asks.environment
+    threads: asks.timing_threads
     resources:
-        **place(may_use_gpu=True),
-        mem_mb=training_memory,
-        runtime=training_runtime,
-        slurm_extra=lambda wildcards: "" if gpus(wildcards) else "--exclusive",
+        **asks.on_device(),
+        mem_mb=asks.training_memory,
+        runtime=asks.training_time,
+        slurm_extra=asks.timing_slurm_options,
     params:
+        config=told.config,
         stage="train",
-        job=job_json,
-        what=job_in_words,
-        device=device,
+        job=told.job,
+        what=told.job_in_words,
+        device=asks.device,
     message:
         "Time {params.what}"
     script:
@@ -145,20 +165,24 @@ rule timing:
 rule score:
     """Keep a job's runs, and score them on the test split. So a forced job replaces its runs only once it has trained."""
     input:
-        unpack(data_and_choice),
-        trained=branch(is_timed, "results/timed/{dataset}/{job}", "results/trained/{dataset}/{job}"),
+        dataset=reads.dataset,
+        features=reads.features,
+        folds=reads.folds,
+        choice=reads.choice,
+        trained=branch(reads.is_timed, "results/timed/{dataset}/{job}", "results/trained/{dataset}/{job}"),
     output:
         runs=directory("results/runs/{dataset}/{job}"),
         records="results/records/{dataset}/{job}.json",
     log:
         "results/logs/score/{dataset}/{job}.log",
-    priority: FIRST
+    priority: asks.first
     localrule: True
     conda:
         "../../envs/cpu.yaml"
     params:
-        job=job_json,
-        what=job_in_words,
+        config=told.config,
+        job=told.job,
+        what=told.job_in_words,
     message:
         "Record {params.what}"
     script:
@@ -168,19 +192,20 @@ rule score:
 rule choose:
     """Pick a grid's best point by validation score."""
     input:
-        dataset=lambda wildcards: ancient(str(dataset_of(wildcards).dataset_file)),
-        records=lambda wildcards: records_of(tuning_of(wildcards).candidates),
+        dataset=reads.dataset_for_choice,
+        records=reads.candidates_records,
     output:
         "results/tuning/{dataset}/{job}.json",
     log:
         "results/logs/choose/{dataset}/{job}.log",
-    priority: FIRST
+    priority: asks.first
     localrule: True
     conda:
         "../../envs/cpu.yaml"
     params:
-        tuning=lambda wildcards, input: tuning_of(wildcards).model_dump_json(),
-        what=lambda wildcards, input: tuning_of(wildcards).base.description,
+        config=told.config,
+        tuning=told.tuning,
+        what=told.tuning_in_words,
     message:
         "Choose the settings of {params.what}"
     script:

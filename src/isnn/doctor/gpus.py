@@ -98,6 +98,12 @@ def _remedy(torch: dict[str, Any], seen: Sequence[_DriverGpu], python: str) -> s
     return f"Run: {pip_install(wanted, '--index-url', f'https://download.pytorch.org/whl/{tags[0]}', python=python)}"
 
 
+def count_by_driver() -> int:
+    """Return how many GPUs this process may use, without asking torch whether they work."""
+    listed = listed_gpus()
+    return len(_driver_gpus() if listed is None else listed)
+
+
 def _driver_gpus() -> list[_DriverGpu]:
     """Return the GPUs that nvidia-smi describes. If one card is faulty, it fails and still describes the others."""
     # An old driver does not know the last of these fields.

@@ -20,7 +20,7 @@ def one_device(resources: Resources) -> Iterator[Resources]:
 
     The choice is the least busy of the GPUs that the request allows and that run a kernel. It is claimed until the
     block ends, and every run that is given the yielded resources uses it. If there is no such GPU, `auto` gives the
-    CPU, and `cuda` fails.
+    CPU, and `cuda` fails. Exclusive resources wait until they have a GPU to themselves.
     """
     if resources.holds_gpu:
         yield resources
@@ -35,7 +35,7 @@ def one_device(resources: Resources) -> Iterator[Resources]:
     wanted = resources.device.partition(":")[2]
     candidates = [int(wanted)] if wanted else list(range(count))
     while candidates:
-        with claim_gpu([names[index] for index in candidates]) as place:
+        with claim_gpu([names[index] for index in candidates], resources.exclusive) as place:
             index = candidates.pop(place)
             fault = kernel_fault(index)
             if fault is None:

@@ -4,12 +4,14 @@ Snakemake's `gpu` is only a counter, so each job holds a lock on a slot of the G
 The system frees a lock when its holder ends, however it ends.
 """
 
+import logging
 import os
 import shutil
 import socket
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
@@ -19,6 +21,9 @@ from filelock import FileLock, Timeout
 
 from isnn.io.programs import ask
 
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LOOKS = 0.5
 # Two exit statuses of nvidia-smi.
 _NO_DEVICE = 6
 _NO_DRIVER = 9
@@ -46,23 +51,72 @@ def machine_has_gpu() -> bool:
 
 
 @contextmanager
-def claim_gpu(gpus: Sequence[str], folder: Path | None = None) -> Iterator[int]:
-    """Yield the index of the GPU that has the fewest of this user's jobs, and count this one among them."""
-    # Hosts may share their temporary folder.
-    folder = folder or Path(tempfile.gettempdir()) / f"isnn-gpu-slots-{os.getuid()}-{socket.gethostname()}"
+def claim_gpu(gpus: Sequence[str], exclusive: bool = False, folder: Path | None = None) -> Iterator[int]:
+    """Yield the index of the GPU that has the fewest of this user's jobs, and count this one among them.
+
+    An exclusive claim closes that GPU to new jobs, and waits for the ones on it to end. While every GPU is closed, any
+    claim waits.
+    """
+    folder = folder or _slots_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    prefixes = [quote(gpu, safe="") + ".slot" for gpu in gpus]
-    # Jobs that start together would otherwise all see the same GPU as free.
-    with FileLock(folder / "choosing"):
-        held = [{path.name for path in folder.glob(f"{prefix}*") if _is_held(path)} for prefix in prefixes]
-        index = min(range(len(gpus)), key=lambda gpu: len(held[gpu]))
-        names = (f"{prefixes[index]}{number}" for number in count())
-        slot = FileLock(folder / next(name for name in names if name not in held[index]))
-        slot.acquire()
-    try:
+    slots = [_Slots(folder, gpu) for gpu in gpus]
+    with ExitStack() as held:
+
+        def choose() -> int | None:
+            # Jobs that start together would otherwise all see the same GPU as free.
+            with FileLock(folder / "choosing"):
+                # A job that waits chooses afresh each time, as another GPU may have come free first.
+                held.close()
+                return _take_place(slots, exclusive, held)
+
+        index = choose()
+        if index is None:
+            _say_why_waiting(exclusive)
+        while index is None:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            index = choose()
         yield index
-    finally:
-        slot.release()
+
+
+def _slots_folder() -> Path:
+    """Hosts may share their temporary folder. SLURM may call a different GPU 0 in each job on one host."""
+    parts = ["isnn-gpu-slots", str(os.getuid()), socket.gethostname(), os.environ.get("SLURM_JOB_ID")]
+    return Path(tempfile.gettempdir(), "-".join(filter(None, parts)))
+
+
+class _Slots:
+    """The locks of one GPU: one for each of its jobs, and one that closes it to others."""
+
+    def __init__(self, folder: Path, gpu: str) -> None:
+        self._folder = folder
+        self._name = quote(gpu, safe="")
+        self.closing = folder / f"{self._name}.closed"
+
+    def jobs(self) -> int:
+        return sum(map(_is_held, self._folder.glob(f"{self._name}.slot*")))
+
+    def free_slot(self) -> Path:
+        paths = (self._folder / f"{self._name}.slot{number}" for number in count())
+        return next(path for path in paths if not _is_held(path))
+
+
+def _take_place(slots: Sequence[_Slots], exclusive: bool, held: ExitStack) -> int | None:
+    """Take a slot of the least busy GPU that is open. Return its index if the job may start there now."""
+    jobs = {index: gpu.jobs() for index, gpu in enumerate(slots) if not _is_held(gpu.closing)}
+    if not jobs:
+        return None
+    index = min(jobs, key=jobs.__getitem__)
+    held.enter_context(FileLock(slots[index].free_slot()))
+    if exclusive:
+        held.enter_context(FileLock(slots[index].closing))
+    return None if exclusive and jobs[index] else index
+
+
+def _say_why_waiting(exclusive: bool) -> None:
+    if exclusive:
+        log.info("Waiting to have a GPU alone.")
+    else:
+        log.warning("Waiting for a GPU, as a timed run has each one to itself.")
 
 
 def _is_held(path: Path) -> bool:

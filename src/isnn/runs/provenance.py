@@ -12,17 +12,19 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import PackageNotFoundError, distributions, version
 from pathlib import Path
-from typing import Any
-
-import torch
+from typing import TYPE_CHECKING, Any
 
 from isnn.runs.run import Resources
+
+if TYPE_CHECKING:
+    import torch
 
 _PACKAGES = ("isnn", "torch", "torch-geometric", "numpy", "scipy", "scikit-learn", "gensim", "dtaidistance")
 
 
-def provenance(resources: Resources, device: torch.device) -> dict[str, Any]:
-    on_gpu = device.type == "cuda"
+def provenance(resources: Resources, device: "torch.device | None" = None) -> dict[str, Any]:
+    """A method that is fitted once has no device, and never imports torch."""
+    gpu, gpu_bytes = _gpu_and_its_peak(device)
     return {
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         **software(),
@@ -30,24 +32,35 @@ def provenance(resources: Resources, device: torch.device) -> dict[str, Any]:
             "system": f"{platform.system()} {platform.machine()}",
             "cpu": cpu_name(),
             "cores": os.cpu_count(),
-            "gpu": torch.cuda.get_device_name(device) if on_gpu else None,
+            "gpu": gpu,
         },
-        "device": device.type,
+        "device": device.type if device else "cpu",
         "threads": resources.threads,
+        "exclusive": resources.exclusive,
+        "cuda_graph": gpu is not None and resources.cuda_graph,
         "peak_memory_bytes": peak_memory(),
-        "peak_gpu_memory_bytes": torch.cuda.max_memory_allocated(device) if on_gpu else None,
+        "peak_gpu_memory_bytes": gpu_bytes,
     }
 
 
-def timing_conditions(resources: Resources, device: torch.device) -> dict[str, Any]:
+def timing_conditions(resources: Resources, device: "torch.device") -> dict[str, Any]:
     """Return what two times must have in common to be added up."""
-    on_gpu = device.type == "cuda"
+    gpu, _ = _gpu_and_its_peak(device)
     return {
         "cpu": cpu_name(),
-        "gpu": torch.cuda.get_device_name(device) if on_gpu else None,
+        "gpu": gpu,
         "threads": resources.threads,
-        "cuda_graph": on_gpu and resources.cuda_graph,
+        "cuda_graph": gpu is not None and resources.cuda_graph,
     }
+
+
+def _gpu_and_its_peak(device: "torch.device | None") -> tuple[str | None, int | None]:
+    """Return the GPU's name, and the most bytes that the run has held on it."""
+    if device is None or device.type != "cuda":
+        return None, None
+    import torch
+
+    return torch.cuda.get_device_name(device), torch.cuda.max_memory_allocated(device)
 
 
 def software() -> dict[str, Any]:

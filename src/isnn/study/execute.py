@@ -4,7 +4,7 @@ import logging
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from isnn.runs.run import Inputs, Resources, Run, RunFiles
 from isnn.runs.scoring import score
 from isnn.study.archive import Archive, find_in
 from isnn.study.datasets import DatasetSummary
+from isnn.study.heartbeat import with_heartbeat
 from isnn.study.job import UNFINISHED, Job
 from isnn.study.results import JobRecords
 from isnn.study.stored_runs import StoredRuns
@@ -60,6 +61,11 @@ def read_inputs(files: Mapping[str, Path]) -> Inputs:
         raise RunError(f"{error} Run the same command again to make it anew.") from None
 
 
+def resources_for(job: Job, resources: Resources) -> Resources:
+    """All timed runs have the same conditions: a device to themselves, and no CUDA graph, which only some can use."""
+    return replace(resources, exclusive=True, cuda_graph=False) if job.timed else resources
+
+
 def run_stage(stage: Stage, inputs: JobInputs, output: Path, resources: Resources, saved_models: int) -> None:
     """Take each of a job's seeds through a stage. A seed that fails does not stop the others, but fails the job.
 
@@ -82,7 +88,8 @@ def run_stage(stage: Stage, inputs: JobInputs, output: Path, resources: Resource
                 continue
         runs.append(run)
         try:
-            _advance(run, stage, inputs)
+            with with_heartbeat(run, stage) as watched_run:
+                _advance(watched_run, stage, inputs)
         except Exception as error:
             _record_failure(run, error)
             failed_seeds.append(identity.seed)

@@ -56,6 +56,8 @@ class Job(Value):
             parts.append("for tuning")
         if self.tuning:
             parts.append("as tuned")
+        if self.timed:
+            parts.append("timed")
         if self.shuffled:
             parts.append("held-out labels shuffled")
         goes_round_again = self.shares_folds and self.seeds[-1] >= self.dataset.folds.count
@@ -81,6 +83,15 @@ class Job(Value):
         if self.shares_folds:
             files["folds"] = self.dataset.folds_file
         return files
+
+    @property
+    def rules(self) -> list[str]:
+        """The rules that it goes through. A timed job has all of its stages in one."""
+        if self.timed:
+            return ["timing", "score"]
+        precomputing = ["precompute"] if self.method.precomputes else []
+        pretraining = ["pretrain", "hybrid_graph"] if self.method.pretrains else []
+        return [*precomputing, *pretraining, "train", "score"]
 
     @property
     def records_file(self) -> Path:
