@@ -14,15 +14,9 @@ from isnn.study.job import Job
 START_SECONDS = 3.0
 
 
-def start_count(job: Job) -> int:
-    """A timed job has all of its stages in one process. Every job has one more, which scores it."""
-    earlier_stages = 0 if job.timed else job.method.precomputes + 2 * job.method.pretrains
-    return earlier_stages + 2
-
-
 def expected_seconds(job: Job, runs: int) -> float:
     """Estimate a job's time for that many runs, on one CPU thread and with no early stop."""
-    return start_count(job) * START_SECONDS + runs * costs.run_seconds(job) if runs else 0.0
+    return len(job.rules) * START_SECONDS + runs * costs.run_seconds(job) if runs else 0.0
 
 
 class Sample(NamedTuple):
@@ -49,7 +43,7 @@ class Pace:
                 self._samples[kind].append(sample)
         self._starts: dict[str, list[float]] = defaultdict(list)
         for job, seconds in starts:
-            self._starts[job.dataset.name].append(seconds / start_count(job))
+            self._starts[job.dataset.name].append(seconds / len(job.rules))
 
     def epoch_seconds(self, job: Job) -> float:
         alike = next(filter(None, map(self._samples.get, _kinds(job))), [])
@@ -68,7 +62,7 @@ class Pace:
         return job.most_epochs
 
     def start_seconds(self, job: Job) -> float:
-        return start_count(job) * statistics.median(self._starts.get(job.dataset.name, [START_SECONDS]))
+        return len(job.rules) * statistics.median(self._starts.get(job.dataset.name, [START_SECONDS]))
 
 
 def _modelled_epoch_seconds(job: Job) -> float:
@@ -96,6 +90,8 @@ class Capacity(Value):
     jobs: int
     gpu_jobs: int
     """How many of them may have a GPU. It is 0 if every job runs on the CPU."""
+    jobs_per_gpu: int = 1
+    """How many of those share one GPU. A timed job takes the places of all of them."""
     on_cluster: bool = False
 
     def gives_gpu(self, job: Job) -> bool:
@@ -109,7 +105,10 @@ class Capacity(Value):
         """Return how long some jobs, each with its seconds, take if they start in this order."""
         alone = sum(seconds for job, seconds in work if self.gives_machine(job))
         shared = [seconds for job, seconds in work if not self.gives_machine(job)]
-        on_gpus = [seconds for job, seconds in work if self.gives_gpu(job)]
+        on_gpus = []
+        for job, seconds in work:
+            if self.gives_gpu(job):
+                on_gpus += [seconds] * (self.jobs_per_gpu if job.timed else 1)
         return alone + max(_side_by_side(shared, self.jobs), _side_by_side(on_gpus, self.gpu_jobs))
 
 
