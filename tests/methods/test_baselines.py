@@ -15,7 +15,7 @@ from isnn.graph.paths import random_walks, triangular_walk
 from isnn.methods import sub2vec
 from isnn.methods.ssnp.network import outside_nodes
 from isnn.methods.subgnn.anchors import HALVES, NO_NODE, AnchorSettings, shared_anchors, subgraph_similarities
-from isnn.methods.subgnn.network import WalkEncoder
+from isnn.methods.subgnn.walk_encoder import WalkEncoder
 from isnn.nn.batches import pools_of
 
 # A triangle 0-1-2, a tail 2-3-4-5, and the lone node 6.

@@ -10,7 +10,8 @@ from torch_geometric.utils import from_scipy_sparse_matrix
 
 from isnn.graph.matrices import without_self_loops
 from isnn.nn import sparse
-from isnn.nn.layers import GraphNorm, dropout
+from isnn.nn.graph_norm import GraphNorm
+from isnn.nn.layers import dropout
 from isnn.nn.optimiser import Adam
 from isnn.runs.features import pretrain_features
 from isnn.runs.identity import FeatureSettings

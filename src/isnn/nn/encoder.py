@@ -5,18 +5,15 @@ far fewer. Constant features stay one row for as long as all nodes are alike. Th
 variance exactly 0, where the normalisation would magnify its rounding some hundred times.
 """
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import elu_
+from torch.nn.functional import elu_, linear
 
 from isnn.graph.matrices import normalised
 from isnn.graph.problem import Problem
 from isnn.nn.batches import Pool
-from isnn.nn.dense import linear
-from isnn.nn.kernels import elu_backward
-from isnn.nn.layers import GraphNorm, dropout_mask, dropout_scale, glorot
+from isnn.nn.graph_norm import GraphNorm
+from isnn.nn.layers import dropout_mask, dropout_scale, glorot
 from isnn.nn.params import EncoderParams
 from isnn.nn.sparse import SparseMatrix
 
@@ -43,28 +40,6 @@ class Maps(nn.Module):
         return _linear_of_two(spread, values, scale * self.after.weight, self.after.bias)
 
 
-class _MixedElu(torch.autograd.Function):
-    """Return `ratio` of one ELU and the rest of another, the other way round on the labelled rows."""
-
-    @staticmethod
-    def forward(ctx: Any, zero: Tensor, one: Tensor, ratio: float, labelled: Tensor) -> Tensor:
-        # Nothing else reads the two inputs, so they are overwritten.
-        zero, one, ctx.ratio = elu_(zero.detach()), elu_(one.detach()), ratio
-        ctx.save_for_backward(zero, one, labelled)
-        return one.lerp(zero, ratio).index_copy_(0, labelled, zero[labelled].lerp(one[labelled], ratio))
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        zero, one, labelled = ctx.saved_tensors
-
-        def through(result: Tensor, share: float) -> Tensor:
-            slopes = elu_backward(gradient, result)
-            of_labelled = slopes[labelled] * (1 - share)
-            return slopes.mul_(share).index_copy_(0, labelled, of_labelled)
-
-        return through(zero, ctx.ratio), through(one, 1 - ctx.ratio), None, None
-
-
 class MixedMaps(nn.Module):
     """A layer's two maps, for GLASS. Each has a twin, and a node takes `ratio` of the one for its own label."""
 
@@ -76,11 +51,8 @@ class MixedMaps(nn.Module):
 
     def transform(self, values: Tensor, scale: float, labelled: Tensor, nodes: int) -> Tensor:
         zero, one = (linear(values, scale * twin.weight, twin.bias) for twin in (self.before0, self.before1))
-        if len(values) == nodes:
-            return _MixedElu.apply(zero, one, self.ratio, labelled)
-        zero, one = elu_(zero), elu_(one)
-        of_labelled = zero.lerp(one, self.ratio).expand(len(labelled), -1)
-        return one.lerp(zero, self.ratio).repeat(nodes, 1).index_copy_(0, labelled, of_labelled)
+        share_of_zero = values.new_full((nodes, 1), self.ratio).index_fill_(0, labelled, 1 - self.ratio)
+        return torch.lerp(elu_(one), elu_(zero), share_of_zero)
 
     def combine(self, spread: Tensor, values: Tensor, scale: float, labelled: Tensor) -> Tensor:
         # These maps are linear, so mix the weights once, and correct only the few labelled rows.

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from isnn.nn.kernels import relu_backward_
 from isnn.nn.operators import IgnnOperator
 from isnn.nn.sparse import SparseMatrix
 
@@ -74,9 +73,10 @@ class Equilibrium(nn.Module):
     def backward(self, gradient: Tensor) -> None:
         """Give the weights their gradient, from that of the settled state: solve u = σ′ (gradient + A u Hᵀ)."""
         coupling = self.operator.coupling().detach()
+        slopes = self.state.sign()  # The ReLU's, as no entry is negative.
 
         def transposed(spread: Tensor) -> Tensor:
-            return relu_backward_(torch.addmm(gradient, spread, coupling.T), self.state)
+            return torch.addmm(gradient, spread, coupling.T).mul_(slopes)
 
         solution = self._solve(transposed, self.scratch_spread_adjoint)
         # W's gradient is uᵀ A Z, and the solve has left A u.

@@ -1,7 +1,5 @@
 """IGNN-plain and EIGNN-plain, which classify by the true fixed points of their operators."""
 
-from functools import cached_property
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -65,18 +63,11 @@ class PlainEignn(PooledLearner):
         form = ClosedForm(operator, graph.links, torch.tensor(problem.features), params.tolerance, params.max_steps)
         self.equilibrium = form
         self.constant("figures", np.array([form.residual, form.steps, form.residual > params.tolerance], np.float32))
-        self._state: Tensor | None = None
-
-    @cached_property
-    def _terms_of_split(self) -> dict[str, Tensor]:
-        """The pooled terms are made on first use, when the network is on its device."""
-        rows = [self.problem.rows(split) for split in SPLITS]
-        pooling = self.sparse(pooling_matrix(self.problem.members[np.concatenate(rows)], self.pooling))
-        terms = self.equilibrium.pooled_terms(pooling.times)
-        return dict(zip(SPLITS, terms.split([len(part) for part in rows]), strict=True))
+        self._kept_terms: dict[torch.device, dict[str, Tensor]] = {}
+        self._kept_states: dict[torch.device, Tensor] = {}
 
     def embed(self, split: str) -> Tensor:
-        embeddings = self._terms_of_split[split] @ self.equilibrium.coefficients()
+        embeddings = self._terms_of_splits()[split] @ self.equilibrium.coefficients()
         if self.node_table is None:
             return embeddings
         return embeddings + self.pool(split, self.node_table)
@@ -84,10 +75,21 @@ class PlainEignn(PooledLearner):
     @torch.no_grad()
     def embed_nodes(self) -> Tensor:
         """Return Z, which only new subgraphs need. It is kept until the weights change."""
-        if self._state is None:
-            self._state = self.equilibrium.at_every_node()
-        return self._state
+        device = self.targets.device
+        if device not in self._kept_states:
+            self._kept_states[device] = self.equilibrium.at_every_node()
+        return self._kept_states[device]
 
     def train_epoch(self) -> tuple[Tensor, ...]:
-        self._state = None
+        self._kept_states.clear()
         return *super().train_epoch(), *self.figures.unbind()
+
+    def _terms_of_splits(self) -> dict[str, Tensor]:
+        """The pooled terms are made on first use, when the network is on its device."""
+        device = self.targets.device
+        if device not in self._kept_terms:
+            rows = [self.problem.rows(split) for split in SPLITS]
+            pooling = self.sparse(pooling_matrix(self.problem.members[np.concatenate(rows)], self.pooling))
+            terms = self.equilibrium.pooled_terms(pooling.times).split([len(part) for part in rows])
+            self._kept_terms[device] = dict(zip(SPLITS, terms, strict=True))
+        return self._kept_terms[device]

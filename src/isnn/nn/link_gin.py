@@ -1,4 +1,4 @@
-"""The network that pretrains node features. Gradients in closed form save most passes over the nodes."""
+"""The network that pretrains node features."""
 
 from typing import Any
 
@@ -6,36 +6,20 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
-from torch.nn.functional import embedding, embedding_bag, normalize, softplus
+from torch.nn.functional import embedding, embedding_bag, linear, normalize, softplus
 
 from isnn.graph.matrices import entry_rows, pattern, with_self_loops, without_self_loops
-from isnn.nn.dense import linear
 from isnn.nn.sparse import SparseMatrix
 
 # The rows of so many pairs stay in the processor's cache.
 _PAIRS_AT_ONCE = 2048
 
 
-class _CentredMap(torch.autograd.Function):
-    """Return a linear map of the rows, less its mean. The mean goes into the map as a bias."""
-
-    @staticmethod
-    def forward(ctx: Any, values: Tensor, weight: Tensor) -> Tensor:
-        ctx.save_for_backward(values, weight, mean := values.mean(0))
-        return linear(values, weight, -weight @ mean)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        values, weight, mean = ctx.saved_tensors
-        total = gradient.sum(0)
-        return linear(gradient, weight.T, -total @ weight / len(values)), gradient.T @ values - total.outer(mean)
-
-
 class _CentredLinear(nn.Linear):
-    """Centring cancels the bias, which stays only so that stored checkpoints fit."""
+    """A linear map of the rows, less its mean over them. That cancels the layer's bias."""
 
     def forward(self, input: Tensor) -> Tensor:
-        return _CentredMap.apply(input, self.weight)
+        return linear(input, self.weight, -self.weight @ input.mean(0))
 
 
 class _PairCosines(torch.autograd.Function):

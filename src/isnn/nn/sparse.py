@@ -81,7 +81,7 @@ class _Rows(nn.Module):
     def csr_product(self, dense: Tensor) -> Tensor:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # CSR tensors are "in beta"
             matrix = torch.sparse_csr_tensor(
-                self.offsets, self.columns, self.values, self.shape, check_invariants=False
+                self.offsets, self.columns, self.values, self.shape, device=dense.device, check_invariants=False
             )
         return matrix @ dense
 

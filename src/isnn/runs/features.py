@@ -17,6 +17,7 @@ from isnn.nn.optimiser import Adam
 from isnn.runs.devices import usable_gpus
 from isnn.runs.identity import PRETRAINING_VERSION, FeatureSettings
 from isnn.runs.loop import restore_state, run_epochs, save_state
+from isnn.runs.progress import Progress
 from isnn.runs.run import Resources
 from isnn.runs.torch_state import compute_device, seed_generators
 
@@ -44,6 +45,9 @@ class _Pretrainer(nn.Module):
         self.optimiser.step()
         self.epochs_done += 1
         return ""
+
+    def progress(self) -> Progress:
+        return Progress(epoch=self.epochs_done)
 
     def checkpoint(self) -> None:
         save_state(self, self.device, self.path, {"epochs": self.epochs_done})

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from isnn.data.dataset import Dataset
 from isnn.nn.learner import Learner
 from isnn.stats.metrics import Metric, decide, measure, precision_classes
+from isnn.stats.thresholds import best_cut
 
 # A loss that has grown to this multiple of the first epoch's has diverged, even if it is still finite.
 _MOST_GROWTH_OF_LOSS = 1e6
@@ -57,7 +58,8 @@ class Validation(nn.Module):
 
     def _micro_f1(self, logits: Tensor) -> Tensor:
         if self.multilabel:
-            predicted = logits >= self._best_threshold(logits) if self.at_best_threshold else logits > 0
+            threshold = self._best_threshold(logits) if self.at_best_threshold else 0
+            predicted = logits > threshold
         else:
             predicted = torch.zeros_like(self.labels).scatter_(1, logits.argmax(dim=1, keepdim=True), True)
         if self.weights is not None:
@@ -65,14 +67,9 @@ class Validation(nn.Module):
         score = 2 * (predicted * self.labels).sum() / (predicted.sum() + self.positives)
         return torch.where(logits.isfinite().all(), score, torch.nan)
 
-    def _best_threshold(self, logits: Tensor) -> Tensor:
-        """Return the logit from which on a label is best called present."""
-        ordered, order = logits.ravel().sort(descending=True)
-        hits = self.labels.ravel()[order].cumsum(0)
-        # Equal logits are called alike, so each counts as the last of its equals.
-        called = torch.searchsorted(-ordered, -ordered, right=True)
-        scores = hits[called - 1] / (called + self.positives)
-        return ordered.gather(0, scores.argmax(dim=0, keepdim=True))
+    def _best_threshold(self, logits: Tensor) -> float:
+        """Return the logit above which a label is best called present. This waits for the device."""
+        return best_cut(self.labels.numpy(force=True).ravel(), logits.numpy(force=True).ravel())
 
 
 class Selection(nn.Module):

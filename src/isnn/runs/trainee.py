@@ -1,5 +1,6 @@
 """A network in training, with all of the state that a checkpoint must hold."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from isnn.nn.learner import Learner
 from isnn.nn.optimiser import Adam
 from isnn.runs.cuda_graph import EpochGraph
 from isnn.runs.loop import restore_state, save_state
+from isnn.runs.progress import Progress
 from isnn.runs.provenance import timing_conditions
 from isnn.runs.record import Stopwatch
 from isnn.runs.run import Run
@@ -49,6 +51,10 @@ class Trainee(nn.Module):
         self.run = run
         self.dataset = dataset
         self.device = device
+        if run.identity.timed and device.type == "cuda":
+            # CUDA loads each library and kernel on first use. An epoch that is thrown away keeps that off the clock.
+            untimed = replace(run, identity=run.identity.replace(timed=False))
+            Trainee(untimed, problem, dataset, device).epoch()
         watch = Stopwatch()
         self.learner = build_learner(run, problem, device)
         self.set_up = watch.read()
@@ -76,8 +82,11 @@ class Trainee(nn.Module):
         return bool(self.selection.halted)
 
     def use_cuda_graph(self) -> None:
-        """Replay the epochs as a CUDA graph, if the method and the device allow that."""
-        if self.learner.capturable and self.device.type == "cuda":
+        """Replay the epochs as a CUDA graph, if the method and the device allow that.
+
+        Only some methods can be replayed, so no timed run is.
+        """
+        if self.learner.capturable and self.device.type == "cuda" and not self.run.identity.timed:
             self.cuda_graph = EpochGraph()
 
     def epoch(self) -> None:
@@ -102,6 +111,12 @@ class Trainee(nn.Module):
         self.seconds += [taken["seconds"] / count] * count
         self.cpu_seconds += taken["cpu_seconds"]
         return f"best validation score {best:.3f}" if best > 0 else ""
+
+    def progress(self) -> Progress:
+        epoch = int(self.selection.epoch)
+        best = float(self.selection.best_score)
+        curve = self.selection.history[:epoch, 0].tolist()
+        return Progress(epoch=epoch, seconds=sum(self.seconds), best_score=best if best >= 0 else None, curve=curve)
 
     def checkpoint(self) -> None:
         self.save(self.run.files.checkpoint)

@@ -23,7 +23,7 @@ class Glass(Learner):
         self.head = nn.Linear(params.layers * params.width, problem.class_count)
         self.pooling = pooling_matrix(problem.members, params.pooling)
         self.train_pooling = self.pooling[problem.rows("train")]
-        self._batches_of_split: dict[str, tuple[list[Pool], Tensor]] = {}
+        self._kept_batches: dict[tuple[str, torch.device], tuple[list[Pool], Tensor]] = {}
 
     def train_epoch(self) -> tuple[Tensor, ...]:
         count, size = len(self.targets), self.params.batch_size
@@ -39,12 +39,13 @@ class Glass(Learner):
         return (loss,)
 
     def embed(self, split: str) -> Tensor:
-        if split not in self._batches_of_split:
+        device = self.targets.device
+        if (split, device) not in self._kept_batches:
             rows = self.problem.rows(split)
             batches = self._fixed_batches(len(rows))
-            pools = pools_of(self.pooling[rows], batches, self.targets.device)
-            self._batches_of_split[split] = pools, self.upload(np.argsort(np.concatenate(batches)))
-        pools, places = self._batches_of_split[split]
+            pools = pools_of(self.pooling[rows], batches, device)
+            self._kept_batches[split, device] = pools, self.upload(np.argsort(np.concatenate(batches)))
+        pools, places = self._kept_batches[split, device]
         return torch.cat([self.encoder.pooled(pool) for pool in pools])[places]
 
     def embed_new(self, members: csr_array) -> Tensor:

@@ -11,14 +11,13 @@ from isnn.graph.matrices import padded_matrix
 from isnn.graph.problem import SPLITS, Problem
 from isnn.methods.isnn_plus import Params, graph_of
 from isnn.methods.isnn_plus.predictor import landmark_map, pool_of, scales_of
+from isnn.nn import logistic
 from isnn.nn.diffusion import diffuse_together, pooled_after_two_diffusions
 from isnn.nn.learner import Learner
 from isnn.nn.sparse import SparseMatrix
 
 _POWER_STEPS = 4
 _KERNEL_COLUMNS = 64
-# It makes the loss about as curved along the bias as along the stiffest other direction.
-_BIAS_SCALE = 0.2
 
 
 class ChannelSum(nn.Module):
@@ -56,7 +55,7 @@ class IsnnPlus(Learner):
         self.pools = nn.ModuleList(
             SparseMatrix(pool_of(problem, params, problem.members[problem.rows(s)])) for s in SPLITS
         )
-        self._landmarks: dict[str, Tensor] = {}
+        self._kept_landmarks: dict[tuple[str, torch.device], Tensor] = {}
         channels = len(params.alphas)
         self.blocks = [graph.shape[0]] * channels + [directions, 1]
         self.register_buffer("z", torch.zeros(channels * self.nodes + directions, problem.class_count))
@@ -68,10 +67,11 @@ class IsnnPlus(Learner):
 
     def landmarks(self, split: str) -> Tensor:
         """Return a split's coordinates among the landmarks. A model that only predicts never computes them."""
-        if split not in self._landmarks:
+        key = (split, self.z.device)
+        if key not in self._kept_landmarks:
             members = self.problem.members[self.problem.rows(split)]
-            self._landmarks[split] = torch.from_numpy(self.from_landmarks(members)).to(self.z)
-        return self._landmarks[split]
+            self._kept_landmarks[key] = torch.from_numpy(self.from_landmarks(members)).to(self.z)
+        return self._kept_landmarks[key]
 
     def embed(self, split: str) -> Tensor:
         return torch.cat(self._scores(self.pools[SPLITS.index(split)], self.landmarks(split), self.z), dim=1)
@@ -84,20 +84,17 @@ class IsnnPlus(Learner):
 
     @torch.no_grad()
     def train_epoch(self) -> tuple[Tensor, ...]:
-        weights, velocity = self.scratch_weights, self.scratch_velocity
+        weights = self.scratch_weights
+        weight_decay = self.params.weight_decay
         if not self.stepped:
             self.stepped = True
-            self.scratch_step_size.copy_(self.params.lr / self._curvature())
+            self.scratch_step_size.copy_(self.params.lr / (self._curvature() + weight_decay))
             self.solve(weights)
         logits = self.head(self.embed("train"))
-        errors = (logits.sigmoid() if self.problem.multilabel else logits.softmax(1)) - self.targets
-        if self.problem.train_weights is not None:
-            errors *= self.row_weights
-        step = self.pull_back(errors).add_(weights, alpha=self.params.weight_decay).mul_(-self.scratch_step_size)
-        momentum = self.scratch_steps.add_(1) / (self.scratch_steps + 3)
-        velocity.add_(step).mul_(momentum)
-        weights.add_(step).add_(velocity)
-        del step
+        gradient = self.pull_back(logistic.errors(logits, self.targets, self._row_weights(), self.problem.multilabel))
+        number = self.scratch_steps.add_(1)
+        logistic.nesterov_step(weights, self.scratch_velocity, gradient, number, self.scratch_step_size, weight_decay)
+        del gradient
         self.solve(weights)
         return (self.loss(logits, self.targets),)
 
@@ -113,7 +110,7 @@ class IsnnPlus(Learner):
         *thetas, of_landmarks, of_bias = weights.split(self.blocks)
         z = torch.cat([*(one[: self.nodes] for one in self._spread(thetas)), of_landmarks], out=z)
         scores = torch.stack(self._scores(self.pools[0], self.landmarks("train"), z)).sum(0)
-        bias = _BIAS_SCALE * of_bias[0] - scores.mean(0)
+        bias = logistic.BIAS_SCALE * of_bias[0] - scores.mean(0)
         return bias, scores + bias
 
     def pull_back(self, errors: Tensor) -> Tensor:
@@ -127,7 +124,9 @@ class IsnnPlus(Learner):
         to_z = nn.functional.pad(to_nodes, (0, 0, 0, self.blocks[0] - self.nodes))
         del to_nodes
         to_landmarks = (centred.T @ self.landmarks("train")).T
-        return torch.cat([*self._spread(to_z.unbind()), to_landmarks, _BIAS_SCALE * errors.sum(0, keepdim=True)])
+        return torch.cat(
+            [*self._spread(to_z.unbind()), to_landmarks, logistic.BIAS_SCALE * errors.sum(0, keepdim=True)]
+        )
 
     def kernel(self) -> Tensor:
         """Return the matrix of `solution` after `pull_back`, but without their centring and their bias."""
@@ -147,13 +146,15 @@ class IsnnPlus(Learner):
         return kernel
 
     def _curvature(self) -> Tensor:
-        """Return an estimate of the largest value of the loss's second derivative, by the power method."""
-        logits = self.upload(np.random.default_rng(0).standard_normal(tuple(self.targets.shape))).to(self.z)
-        roots = 1 if self.problem.train_weights is None else self.row_weights.sqrt()
-        for _ in range(_POWER_STEPS):
-            logits = roots * self.solution(self.pull_back(roots * logits / logits.norm()), self.z)[1]
-        largest = logits.norm().clamp(min=_BIAS_SCALE**2 * len(logits))
-        return largest * (0.25 if self.problem.multilabel else 0.5) + self.params.weight_decay
+        def kernel(errors: Tensor) -> Tensor:
+            _, logits = self.solution(self.pull_back(errors), self.z)
+            return logits
+
+        start = self.upload(np.random.default_rng(0).standard_normal(tuple(self.targets.shape))).to(self.z)
+        return logistic.curvature(kernel, start, self._row_weights(), self.problem.multilabel, _POWER_STEPS)
+
+    def _row_weights(self) -> Tensor | None:
+        return None if self.problem.train_weights is None else self.row_weights
 
     def _spread(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         return diffuse_together(self.graph.times, inputs, self.params.alphas, self.params.tolerance)

@@ -10,8 +10,8 @@ from isnn.graph.matrices import row_counts, scaled
 from isnn.graph.pairs import row_blocks
 from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
+from isnn.methods.common.predictor import Predictor, channel_sum
 from isnn.methods.isnn_plus import Params, views_of
-from isnn.nn.predictor import Predictor, channel_sum
 
 
 def reach_of(problem: Problem, params: Params, members: csr_array, channel: int) -> np.ndarray:

@@ -36,12 +36,12 @@ class Ssnp(Learner):
         self.evaluation_walks = self._walk(np.arange(problem.members.shape[1]), rng)
         # They are saved with the model, and used from the host's copy.
         self.register_buffer("saved_walks", torch.tensor(self.evaluation_walks))
-        self._pool_of_split: dict[str, Pool] = {}
+        self._kept_pools: dict[tuple[str, torch.device], Pool] = {}
         self.register_load_state_dict_post_hook(Ssnp._take_saved_walks)
 
     def _take_saved_walks(self, _: object) -> None:
         self.evaluation_walks = self.saved_walks.numpy(force=True)
-        self._pool_of_split.clear()
+        self._kept_pools.clear()
 
     def epoch_views(self, rng: np.random.Generator) -> list[csr_array]:
         if not self.stored_views:
@@ -64,9 +64,10 @@ class Ssnp(Learner):
         return (loss,)
 
     def embed(self, split: str) -> Tensor:
-        if split not in self._pool_of_split:
-            self._pool_of_split[split] = self._evaluation_pool(self.problem.members[self.problem.rows(split)])
-        return self._embed(self._pool_of_split[split])
+        key = (split, self.targets.device)
+        if key not in self._kept_pools:
+            self._kept_pools[key] = self._evaluation_pool(self.problem.members[self.problem.rows(split)])
+        return self._embed(self._kept_pools[key])
 
     def embed_new(self, members: csr_array) -> Tensor:
         return self._embed(self._evaluation_pool(members))

@@ -13,46 +13,9 @@ from isnn.graph.problem import Problem
 from isnn.methods.subgnn import Params
 from isnn.methods.subgnn.anchors import HALVES, NO_NODE, subgraph_similarities
 from isnn.methods.subgnn.components import Batch, Components
+from isnn.methods.subgnn.walk_encoder import WalkEncoder
 from isnn.nn.batches import shuffled_batches
 from isnn.nn.learner import Learner, host_generator
-
-# The LSTM's working memory for this many walks stays in the cache.
-_WALKS_AT_ONCE = 200
-
-
-class WalkEncoder(nn.Module):
-    """A patch is the sum over its walks of a bidirectional LSTM's last output."""
-
-    def __init__(self, width: int, layers: int, dropout: float) -> None:
-        super().__init__()
-        self.lstm = nn.LSTM(width, width, layers, batch_first=True, dropout=dropout * (layers > 1), bidirectional=True)
-        self.output = nn.Linear(2 * width, width)
-
-    def forward(self, walks: Tensor) -> Tensor:
-        # cuDNN wants all weights in one block, so a GPU runs the LSTM whole.
-        flat = walks.flatten(0, -3)
-        last = self.last_output(flat) if walks.is_cpu else self.lstm(flat)[0][:, -1]
-        return self.output(last).unflatten(0, walks.shape[:-2]).sum(-2)
-
-    def last_output(self, walks: Tensor) -> Tensor:
-        steps = walks.transpose(0, 1).contiguous()
-        for layer in range(self.lstm.num_layers - 1):
-            steps = nn.functional.dropout(self._run(steps, layer, "", "_reverse"), self.lstm.dropout, self.training)
-        # At a walk's end the last layer's reverse direction has seen one step, so its other steps are not needed.
-        layer = self.lstm.num_layers - 1
-        return torch.cat([self._run(steps, layer, "")[-1], self._run(steps[-1:], layer, "_reverse")[0]], dim=1)
-
-    def _run(self, steps: Tensor, layer: int, *directions: str) -> Tensor:
-        """Run one layer on steps × walks × features, with the weights of one direction or of both."""
-        names = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-        weights = [getattr(self.lstm, f"{name}_l{layer}{direction}") for direction in directions for name in names]
-        outputs = []
-        for part in steps.split(_WALKS_AT_ONCE, dim=1):
-            start = (part.new_zeros(len(directions), part.shape[1], self.lstm.hidden_size),) * 2
-            outputs.append(
-                torch.lstm(part, start, weights, True, 1, 0.0, self.training, len(directions) == 2, False)[0]
-            )
-        return torch.cat(outputs, dim=1)
 
 
 class SubGnn(Learner):
@@ -75,7 +38,7 @@ class SubGnn(Learner):
             self.constant("walks", np.stack([problem.precomputed[f"structure_{half}_walks"] for half in HALVES]))
             self.walk_encoder = WalkEncoder(size, params.lstm_layers, params.lstm_dropout)
         self.components = Components(problem.precomputed, len(problem.features), params)
-        self._batches_of_split: dict[str, list[Batch]] = {}
+        self._kept_batches: dict[tuple[str, torch.device], list[Batch]] = {}
         widths = [outputs, params.width, params.second_width, problem.class_count]
         self.head = MLP(widths, dropout=params.dropout, norm=None)
 
@@ -93,9 +56,10 @@ class SubGnn(Learner):
         return (torch.stack(losses).mean(),)
 
     def embed(self, split: str) -> Tensor:
-        if split not in self._batches_of_split:
-            self._batches_of_split[split] = self._in_batches(self.components, self.problem.rows(split))
-        return self._embed_all(self._batches_of_split[split])
+        key = (split, self.targets.device)
+        if key not in self._kept_batches:
+            self._kept_batches[key] = self._in_batches(self.components, self.problem.rows(split))
+        return self._embed_all(self._kept_batches[key])
 
     def embed_new(self, members: csr_array) -> Tensor:
         arrays = subgraph_similarities(self.problem.adjacency, members, self.problem.precomputed, self.params)
