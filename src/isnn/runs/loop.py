@@ -1,5 +1,6 @@
 """The one training loop: timing, progress, checkpoints and stopping."""
 
+import math
 import signal
 import sys
 import threading
@@ -14,7 +15,10 @@ from torch import nn
 from tqdm import tqdm
 
 from isnn.io.files import Arrays, write_arrays
+from isnn.runs.progress import Progress
 from isnn.runs.run import Resources
+
+_SECONDS_BETWEEN_REPORTS = 5.0
 
 
 class Trainable(Protocol):
@@ -30,6 +34,8 @@ class Trainable(Protocol):
         """Train for at least one epoch and at most `most`. Return a note for the progress bar."""
 
     def checkpoint(self) -> None: ...
+
+    def progress(self) -> Progress: ...
 
 
 @contextmanager
@@ -68,11 +74,16 @@ def run_epochs(work: Trainable, until: int, description: str, resources: Resourc
         mininterval=interval,
     )
     saved = time.monotonic()
+    reported = -math.inf
     with bar, _deferred_signals() as told_to_stop:
         while work.epochs_done < until and not work.halted and not told_to_stop():
             before = work.epochs_done
             bar.set_postfix_str(work.advance(until - before), refresh=False)
             bar.update(work.epochs_done - before)
+            # Here the device has just been waited for, and the clock of the run's seconds stands still.
+            if resources.on_progress and time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS:
+                resources.on_progress(work.progress())
+                reported = time.monotonic()
             if time.monotonic() - saved >= resources.checkpoint_seconds:
                 work.checkpoint()
                 saved = time.monotonic()
