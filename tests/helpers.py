@@ -21,6 +21,8 @@ from isnn.study.plan import make_plan
 ROOT = Path(__file__).parents[1]
 METHODS = list(catalog())
 HONEST_METHODS = [name for name in METHODS if not load(lineage(name, {})[0]).reads_held_out_labels]
+FITTED_ONCE = [name for name in METHODS if load(lineage(name, {})[0]).is_fitted_once]
+NETWORKS = [name for name in METHODS if name not in FITTED_ONCE]
 TASKS = ["binary", "multiclass", "multilabel"]
 QUIET = Resources(progress=False)
 
@@ -112,6 +114,13 @@ def learner_of(method, problem, **changes):
     learner = implementation.build(problem, params)
     learner.optimiser = Adam(learner.parameters(), params.lr, params.weight_decay)
     return learner
+
+
+def fits_of(method, problem, **changes):
+    """Return all that a method yields which is fitted once."""
+    _, source, values = method_of(method, **changes)
+    implementation = load(source)
+    return list(implementation.fit(problem, implementation.params(**values), np.random.default_rng(0)))
 
 
 def node_lists(dataset, rows):

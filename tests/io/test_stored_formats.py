@@ -14,7 +14,7 @@ from workflow_helpers import outcomes, snakemake
 import isnn
 from isnn.data.dataset import read_prepared
 from isnn.paper.scores import Scores
-from isnn.runs import stages
+from isnn.runs import driver
 from isnn.study.archive import open_archive
 from isnn.study.folder_results import FolderResults
 from isnn.study.plan import make_plan
@@ -55,7 +55,7 @@ def test_so_do_a_plug_in_and_a_model_whose_task_the_held_out_labels_chose():
 def test_a_stored_run_counts_as_finished_and_keeps_its_scores(tmp_path, monkeypatch, release, method):
     folder = shutil.copytree(ROOT / "tests/stored" / release / "models" / method, tmp_path / "run")
     before = json.loads((folder / "run.json").read_text())
-    monkeypatch.setattr(stages, "train", pytest.fail)
+    monkeypatch.setattr(driver, "_carry_out", pytest.fail)
     after = fit(read_prepared(folder / "dataset.safetensors"), folder, method)
     assert before.keys() <= after.keys()
     assert all(after[key] == before[key] for key in ("status", "metrics", "params", "selected_epoch", "seconds"))
@@ -169,6 +169,6 @@ def test_folds_of_d7af78b_are_kept_with_no_groups_and_made_anew_where_there_are_
 
 def test_a_file_of_a_later_release_is_refused(tmp_path):
     folder = shutil.copytree(D7AF78B / "models/majority", tmp_path / "model")
-    (folder / "model.json").write_text('{"format_version": 3}')
-    with pytest.raises(isnn.InputError, match=r"format version 3, .* up to 2\. Upgrade isnn"):
+    (folder / "model.json").write_text('{"format_version": 99}')
+    with pytest.raises(isnn.InputError, match=r"format version 99, .* up to \d\. Upgrade isnn"):
         isnn.load_model(folder)

@@ -14,7 +14,7 @@ from sklearn.metrics import average_precision_score, log_loss
 
 import isnn
 from isnn.io.files import read_arrays
-from isnn.methods.auto import Params, forest, members, node_members, race, stacking
+from isnn.methods.auto import Params, forest, models, node_models, race, stacking
 from isnn.methods.auto.logistic import BIAS_SCALE, centred_with_bias, logistic_stages
 from isnn.methods.auto.task import Task, inner_folds, row_weights
 from isnn.methods.auto.views import node_tables, views_of_problem
@@ -27,7 +27,7 @@ def fitted(dataset, folder):
 
 
 def weight_of(record, *names):
-    return sum(member["weight"] for member in record["members"] if member["name"] in names)
+    return sum(model["weight"] for model in record["members"] if model["name"] in names)
 
 
 def task_of(dataset, groups=None):
@@ -48,11 +48,11 @@ def task_of(dataset, groups=None):
         (tasks.three_labels, ["shape", "place", "place_and_shape", "isnn_plus"]),
     ],
 )
-def test_it_finds_other_rules_and_weights_the_members_that_see_them(tmp_path, rule, responsible):
+def test_it_finds_other_rules_and_weights_the_models_that_see_them(tmp_path, rule, responsible):
     record = fitted(tasks.generate(rule, 240), tmp_path)[0]
     assert record["metrics"]["test"]["micro_f1"] >= 0.9
     assert weight_of(record, "mixed_rules", *responsible) > 0.6
-    assert sum(member["weight"] for member in record["members"]) == pytest.approx(1)
+    assert sum(model["weight"] for model in record["members"]) == pytest.approx(1)
 
 
 def test_it_finds_one_extreme_feature_among_noise(tmp_path):
@@ -76,7 +76,7 @@ def test_it_finds_a_rare_class(tmp_path):
     assert labels[:, rare].any() and average_precision_score(labels[:, rare], probabilities[:, rare]) > 0.95
 
 
-def test_a_member_whose_scores_differ_by_rounding_alone_gets_no_weight():
+def test_a_model_whose_scores_differ_by_rounding_alone_gets_no_weight():
     labels = np.eye(2)[np.arange(100) % 2]
     scores = np.float32(0.2) + 1e-7 * labels
     assert not stacking.calibrate(scores, labels, False).weights.any()
@@ -97,7 +97,7 @@ def test_its_probabilities_are_calibrated_under_label_noise(tmp_path):
 def test_with_no_rule_it_says_little_more_than_the_class_sizes(tmp_path):
     record, _, probabilities = fitted(tasks.generate(tasks.no_rule, 400), tmp_path)
     assert probabilities[:, 1].mean() == pytest.approx(0.25, abs=0.06) and probabilities[:, 1].std() < 0.08
-    assert max(member["loss_explained"] for member in record["members"]) < 0.03
+    assert max(model["loss_explained"] for model in record["members"]) < 0.03
 
 
 def test_copies_of_a_subgraph_fool_the_inner_folds_unless_they_are_grouped(tmp_path):
@@ -151,16 +151,16 @@ def test_a_slow_stage_shows_its_steps(monkeypatch, caplog):
     monkeypatch.setattr("isnn.methods.auto.logistic.SECONDS_BETWEEN_MESSAGES", -1)
     with caplog.at_level("INFO"):
         list(logistic_stages(np.copy, task_of(toy()), (2,)))
-    assert caplog.messages[-2:] == [f"auto is at step {step} of at most 2 of this member." for step in (1, 2)]
+    assert caplog.messages[-2:] == [f"auto is at step {step} of at most 2 of this model." for step in (1, 2)]
 
 
 def test_the_votes_of_nodes_are_those_of_a_worked_example():
     """Node 0 is in three subgraphs of the first class, node 1 in one of the second, and node 2 in none."""
-    sets = csr_array(np.array([[1, 0, 0]] * 3 + [[0, 1, 0]], np.float32))
-    task = Task(sets, {}, np.eye(2, dtype=np.float32)[[0, 0, 0, 1]], False, np.arange(4), np.array([0, 1, 1, 0]))
-    member = node_members.NodeVotes()
-    (stage,) = member.stages(task, np.random.default_rng(0))
-    scores = member.scorer(stage.state(), None)(csr_array(np.eye(3, dtype=np.float32)), {})
+    members = csr_array(np.array([[1, 0, 0]] * 3 + [[0, 1, 0]], np.float32))
+    task = Task(members, {}, np.eye(2, dtype=np.float32)[[0, 0, 0, 1]], False, np.arange(4), np.array([0, 1, 1, 0]))
+    model = node_models.NodeVotes()
+    (stage,) = model.stages(task, np.random.default_rng(0))
+    scores = model.scorer(stage.state(), None)(csr_array(np.eye(3, dtype=np.float32)), {})
     np.testing.assert_allclose(np.exp(scores), [[5 / 4, 1 / 4], [1 / 2, 5 / 2], [1, 1]], rtol=1e-4)
     # Out of fold, the last subgraph's node has never been seen.
     assert stage.scores[3].tolist() == [0, 0]
@@ -168,16 +168,18 @@ def test_the_votes_of_nodes_are_those_of_a_worked_example():
 
 def test_the_forest_of_common_nodes_finds_that_exactly_one_of_two_is_there():
     rng = np.random.default_rng(0)
-    sets = rng.random((400, 300)) < np.r_[0.5, 0.5, np.full(6, 0.3), np.full(292, 0.005)]
-    sets = csr_array(sets.astype(np.float32))
-    classes = (sets[:, :2].sum(axis=1) == 1).astype(int)
-    task = Task(sets[:300], {}, np.eye(2, dtype=np.float32)[classes[:300]], False, np.arange(300), np.arange(300) % 3)
-    member = node_members.CommonNodes(40, multilabel=False)
-    *_, stage = member.stages(task, rng)
-    assert (member.scorer(stage.state(), None)(sets[300:], {}).argmax(axis=1) == classes[300:]).mean() > 0.9
+    members = rng.random((400, 300)) < np.r_[0.5, 0.5, np.full(6, 0.3), np.full(292, 0.005)]
+    members = csr_array(members.astype(np.float32))
+    classes = (members[:, :2].sum(axis=1) == 1).astype(int)
+    task = Task(
+        members[:300], {}, np.eye(2, dtype=np.float32)[classes[:300]], False, np.arange(300), np.arange(300) % 3
+    )
+    model = node_models.CommonNodes(40, multilabel=False)
+    *_, stage = model.stages(task, rng)
+    assert (model.scorer(stage.state(), None)(members[300:], {}).argmax(axis=1) == classes[300:]).mean() > 0.9
 
 
-def test_the_member_isnn_plus_ends_where_the_method_does():
+def test_the_model_isnn_plus_ends_where_the_method_does():
     dataset = toy()
     learner, task = learner_of("isnn_plus", dataset.problem(dataset.features)), task_of(dataset)
     for _ in range(300):
@@ -211,7 +213,7 @@ def test_a_forest_of_many_classes_splits_on_sums_of_them_and_still_finds_each():
     assert (scores.argmax(axis=1) == classes).mean() > 0.95
 
 
-def test_the_race_stops_useless_and_stalled_members_keeps_a_slow_one_and_shows_progress(monkeypatch, caplog):
+def test_the_race_stops_useless_and_stalled_models_keeps_a_slow_one_and_shows_progress(monkeypatch, caplog):
     rng, labels = np.random.default_rng(0), np.eye(2, dtype=np.float32)[np.arange(2000) % 2]
     task, begun = Task(None, {}, labels, False, np.arange(2000), np.arange(2000) % 5), []
     shared, own = rng.normal(size=(2, 2000, 2))
@@ -231,7 +233,7 @@ def test_the_race_stops_useless_and_stalled_members_keeps_a_slow_one_and_shows_p
         quick, slow, _ = race.race(entrants, task, np.ones(2000))
     assert [begun.count(name) for name in entrants] == [3, 5, 2] and slow.loss < quick.loss
     np.testing.assert_allclose(quick.stage.scores, 2 * labels + shared, atol=1e-6)
-    assert "auto is in round 5 of at most 5, and is fitting its member slow." in caplog.text
+    assert "auto is in round 5 of at most 5, and is fitting its model slow." in caplog.text
 
 
 def test_the_stack_recovers_the_weights_that_made_the_labels_and_gives_none_below_zero():
@@ -244,9 +246,9 @@ def test_the_stack_recovers_the_weights_that_made_the_labels_and_gives_none_belo
 
 
 def test_on_large_data_isnn_plus_is_left_out_and_the_model_still_opens(tmp_path, monkeypatch):
-    monkeypatch.setattr(members, "MOST_NODES_FOR_ISNN_PLUS", 10)
+    monkeypatch.setattr(models, "MOST_NODES_FOR_ISNN_PLUS", 10)
     dataset = toy()
     record, _, probabilities = fitted(dataset, tmp_path)
-    assert "isnn_plus" not in [member["name"] for member in record["members"]]
+    assert "isnn_plus" not in [model["name"] for model in record["members"]]
     found = isnn.load_model(tmp_path).predict_proba(node_lists(dataset, dataset.rows("test")))
     np.testing.assert_allclose(found, probabilities, atol=1e-6)

@@ -10,6 +10,7 @@ import torch
 from helpers import (
     HONEST_METHODS,
     METHODS,
+    NETWORKS,
     QUIET,
     TASKS,
     fit,
@@ -24,7 +25,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 import isnn
 from isnn.io.files import read_arrays
 from isnn.methods.registry import catalog, lineage
-from isnn.runs import stages
+from isnn.runs import fitted_once, stages
 from isnn.runs.held_out import read_thresholds
 from isnn.runs.trainee import Trainee
 
@@ -36,14 +37,23 @@ def with_tasks(methods, of_variants):
 
 @pytest.fixture
 def last_weights(monkeypatch):
-    """Collects each run's whole state at its last epoch, before the best epoch's replaces it."""
-    states, finish = [], stages.finish
+    """Collects each run's whole state at its last epoch or fit, before the best one's replaces it."""
+    states, finish, best_fit = [], stages.finish, fitted_once._best_fit
 
-    def spy(trainee, inputs):
-        states.append({name: value.clone() for name, value in trainee.learner.state_dict().items()})
+    def finish_and_note(trainee, inputs):
+        states.append({name: value.numpy().copy() for name, value in trainee.learner.state_dict().items()})
         finish(trainee, inputs)
 
-    monkeypatch.setattr(stages, "finish", spy)
+    def fit_and_note(run, problem, dataset):
+        def noting(*arguments):
+            fits = list(run.method.fit(*arguments))
+            states.append(fits[-1].arrays)
+            return fits
+
+        return best_fit(replace(run, method=replace(run.method, fit=noting)), problem, dataset)
+
+    monkeypatch.setattr(stages, "finish", finish_and_note)
+    monkeypatch.setattr(fitted_once, "_best_fit", fit_and_note)
     return states
 
 
@@ -58,7 +68,7 @@ def leaks(method, dataset, folder, last_weights):
     for name, version in versions.items():
         assert fit(version, folder / name, method)["status"] == "ok"
     true, _, other = last_weights
-    same_weights = all(torch.equal(true[name], other[name]) for name in true)
+    same_weights = all(np.array_equal(true[name], other[name]) for name in true)
     return (
         (folder / "true/predictions.csv").read_bytes() != (folder / "test/predictions.csv").read_bytes(),
         built_files(folder / "true") != built_files(folder / "val") or not same_weights,
@@ -156,7 +166,7 @@ def test_a_method_learns_and_its_record_agrees_with_scikit_learn_and_its_saved_m
         assert saved_score == pytest.approx(record["metrics"]["test"]["micro_f1"], abs=0.05 if method == "glass" else 0)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", NETWORKS)
 def test_a_run_that_stops_at_every_epoch_ends_with_the_same_bits(tmp_path, monkeypatch, method):
     dataset = toy()
     fit(dataset, tmp_path / "straight", method)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from helpers import fit, learner_of, plan_of, toy, write_folder
+from helpers import fit, plan_of, toy, write_folder
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -20,7 +20,7 @@ from isnn.graph.label_aware import label_classes
 from isnn.io.cache import cached
 from isnn.io.files import read_arrays
 from isnn.methods.registry import catalog
-from isnn.nn import dense, many_class_svm
+from isnn.nn import dense
 from isnn.nn.link_gin import LinkGin
 from isnn.runs import features, memory
 from isnn.runs.selection import Selection
@@ -130,19 +130,6 @@ def test_the_pretraining_loss_has_autograds_gradient():
     torch.testing.assert_close(
         *(torch.autograd.grad(one, weights, materialize_grads=True) for one in (found, expected))
     )
-
-
-def test_wlks_votes_alike_in_either_form_and_opens_pair_weights_of_many_classes(monkeypatch):
-    dataset = toy(count=120)
-    problem = replace(dataset, labels=np.eye(7, dtype=bool)[np.arange(120) % 7]).problem(dataset.features)
-    with_weights = learner_of("wlks", problem, global_weight=0.5)
-    monkeypatch.setattr(many_class_svm, "MOST_CLASSES_WITH_PAIR_WEIGHTS", 2)
-    in_dual, reopened = (learner_of("wlks", problem, global_weight=0.5) for _ in range(2))
-    for _ in range(2):
-        torch.testing.assert_close(with_weights.train_epoch(), in_dual.train_epoch(), atol=1e-4, rtol=0)
-        reopened.load_state_dict(with_weights.model_state(), strict=False)
-        expected = with_weights.head(with_weights.embed("test"))
-        torch.testing.assert_close([in_dual.embed("test"), reopened.embed("test")], [expected] * 2, atol=1e-4, rtol=0)
 
 
 @given(arrays(bool, st.tuples(st.integers(1, 25), st.integers(1, 7))), st.integers(1, 4))

@@ -46,7 +46,11 @@ def of_method(method, folder):
     for task in ("multiclass", "multilabel"):
         record = steady_fit(toy(task), folder / task, method, **changes)
         arrays = read_arrays(folder / task / "outcome.safetensors")[0]
-        found += [record["selected_epoch"], *arrays["history"][:, 1], *arrays["probabilities"][:5].ravel()]
+        losses = arrays["history"][:, 1]
+        if method == "wlks":
+            # Its stored results have a loss for each of the five rounds that it may have.
+            losses = np.pad(losses, (0, 5 - len(losses)), mode="edge")
+        found += [record["selected_epoch"], *losses, *arrays["probabilities"][:5].ravel()]
     return found
 
 

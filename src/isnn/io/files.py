@@ -21,7 +21,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from isnn.errors import DamagedFileError, InputError
-from isnn.io.migrations import FORMAT_VERSION, check_version
+
+FORMAT_VERSION = 3
+"""Raise this with any change of a stored layout, and let `isnn.io.migrations` read the layout before."""
 
 Arrays = dict[str, np.ndarray]
 Content = TypeVar("Content")
@@ -109,6 +111,14 @@ def link_or_copy(source: Path, target: Path) -> None:
             shutil.copyfileobj(reader, writer)
 
 
+def check_version(path: Path, version: Any) -> None:
+    """Refuse a file that a later release wrote."""
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise InputError(
+            f"{path} has format version {version!r}, and this isnn reads versions up to {FORMAT_VERSION}. Upgrade isnn."
+        )
+
+
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
     versioned = {"format_version": FORMAT_VERSION, **content}
     write_text(path, json.dumps(versioned, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
@@ -133,14 +143,20 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], info: Mapping[str
         file.write(save(packed, metadata={"isnn": header}))
 
 
-def read_arrays(path: Path) -> tuple[Arrays, dict[str, Any]]:
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """Yield a safetensors file and the header that `write_arrays` gave it."""
     try:
         with safe_open(path, framework="numpy") as file:
-            header = json.loads(file.metadata()["isnn"])
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        version, expected, text = header["format_version"], header["crc32"], header["info"]
+            yield file, json.loads(file.metadata()["isnn"])
     except (SafetensorError, ValueError, KeyError, TypeError) as error:
         raise DamagedFileError(f"{path} is damaged or cut off ({error}).") from error
+
+
+def read_arrays(path: Path) -> tuple[Arrays, dict[str, Any]]:
+    with _opened(path) as (file, header):
+        arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        version, expected, text = header["format_version"], header["crc32"], header["info"]
     check_version(path, version)
     if _checksum(arrays, text) != expected:
         raise DamagedFileError(f"{path} is damaged: its contents do not match its checksum.")
@@ -149,11 +165,14 @@ def read_arrays(path: Path) -> tuple[Arrays, dict[str, Any]]:
 
 def read_info(path: Path) -> dict[str, Any]:
     """Read what `write_arrays` stored beside the arrays, without reading or checking the arrays."""
-    try:
-        with safe_open(path, framework="numpy") as file:
-            return json.loads(json.loads(file.metadata()["isnn"])["info"])
-    except (SafetensorError, ValueError, KeyError, TypeError) as error:
-        raise DamagedFileError(f"{path} is damaged or cut off ({error}).") from error
+    with _opened(path) as (_, header):
+        return json.loads(header["info"])
+
+
+def read_format_version(path: Path) -> int:
+    """Read the version of a file of arrays."""
+    with _opened(path) as (_, header):
+        return header["format_version"]
 
 
 def read_if_intact(path: Path, read: Callable[[Path], Content]) -> Content | None:

@@ -1,8 +1,8 @@
 """scikit-learn's random forest on which nodes a subgraph has. It sees no edge and no feature."""
 
 import warnings
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Iterator
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -12,31 +12,26 @@ from scipy.special import logit
 from isnn.graph.pairs import row_blocks
 from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
-from isnn.methods.common.predictor import Predictor
-from isnn.nn import trees
-from isnn.nn.params import MethodParams
-
-if TYPE_CHECKING:
-    from isnn.nn.learner import Learner
+from isnn.methods.common import trees
+from isnn.methods.common.params import FittedOnceParams
+from isnn.methods.common.predictor import Fitted, Predictor
 
 VERSION = 1
 USES_FEATURES = False
-USES_GPU = False
 USES_EDGES = False
 
 # No class's probability is nearer to 0 or to 1 than this, so that its logit is finite.
 _LEAST_SHARE = 1e-4
 
 
-class Params(MethodParams):
+class Params(FittedOnceParams):
     trees: PositiveInt = 300
     # A split chooses among this power of the number of nodes in training subgraphs. 0.5 is the usual square root.
     breadth: Annotated[float, Field(gt=0, le=1)] = 0.5
     leaf_size: PositiveInt = 1
-    max_epochs: PositiveInt | None = 1
 
 
-def precompute(problem: Problem, params: Params, rng: np.random.Generator, epochs: int) -> Arrays:
+def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     members = problem.members[problem.rows("train")]
@@ -53,7 +48,8 @@ def precompute(problem: Problem, params: Params, rng: np.random.Generator, epoch
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         forest.fit(members[:, used], targets, problem.train_weights)
     grown = [estimator.tree_ for estimator in forest.estimators_]
-    return trees.as_arrays(grown, [_shares_at_leaves(tree) for tree in grown]) | {"used": used}
+    arrays = trees.as_arrays(grown, [_shares_at_leaves(tree) for tree in grown]) | {"used": used}
+    yield Fitted(arrays, predictor(problem, params, arrays))
 
 
 def _shares_at_leaves(tree: Any) -> csr_array:
@@ -61,22 +57,16 @@ def _shares_at_leaves(tree: Any) -> csr_array:
     return csr_array(tree.value.reshape(tree.node_count, -1).astype(np.float32) * is_leaf[:, None])
 
 
-def _logits(problem: Problem, params: Params, members: csr_array) -> np.ndarray:
-    forest = dict(problem.precomputed)
-    columns = members[:, forest["used"]]
-    sums = [
-        trees.summed_shares(trees.leaves_reached(columns[rows].toarray(), forest), forest, problem.class_count)
-        for rows in row_blocks(columns.shape[0], columns.shape[1] + 4 * params.trees)
-    ]
-    shares = (np.vstack(sums) / params.trees).clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
-    return (logit(shares) if problem.multilabel else np.log(shares)).astype(np.float32)
+def predictor(problem: Problem, params: Params, arrays: Arrays) -> Predictor:
+    used = arrays["used"]
 
+    def logits(members: csr_array) -> np.ndarray:
+        columns = members[:, used]
+        sums = [
+            trees.summed_shares(trees.leaves_reached(columns[rows].toarray(), arrays), arrays, problem.class_count)
+            for rows in row_blocks(columns.shape[0], columns.shape[1] + 4 * params.trees)
+        ]
+        shares = (np.vstack(sums) / params.trees).clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
+        return (logit(shares) if problem.multilabel else np.log(shares)).astype(np.float32)
 
-def build(problem: Problem, params: Params) -> "Learner":
-    from isnn.nn.fitted import Fitted
-
-    return Fitted(problem, params, partial(_logits, problem, params))
-
-
-def predictor(problem: Problem, params: Params, state: Arrays) -> Predictor:
-    return Predictor(partial(_logits, problem, params), lambda logits: logits)
+    return Predictor(logits)

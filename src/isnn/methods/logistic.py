@@ -1,39 +1,34 @@
 """scikit-learn's logistic regression on which nodes a subgraph has. It sees no edge and no feature."""
 
-from functools import partial
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import PositiveFloat
 from scipy.sparse import csr_array
 
 from isnn.graph.matrices import pooled, pooling_matrix
 from isnn.graph.problem import Problem
 from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
-from isnn.methods.common.predictor import Predictor
-from isnn.nn.params import MethodParams
-
-if TYPE_CHECKING:
-    from isnn.nn.learner import Learner
+from isnn.methods.common.params import FittedOnceParams
+from isnn.methods.common.predictor import Fitted, Predictor
 
 VERSION = 1
 USES_FEATURES = False
-USES_GPU = False
 USES_EDGES = False
 
 # This is the logit of a label that every training subgraph has.
 _CERTAIN = 10.0
 
 
-class Params(MethodParams):
+class Params(FittedOnceParams):
     # `size` gives a subgraph's vector the length 1, as `tf_idf` does, and `sum` has a 1 for each member.
     weighting: Literal["tf_idf", "size", "sum"] = "tf_idf"
     c: PositiveFloat = 10.0
-    max_epochs: PositiveInt | None = 1
 
 
-def precompute(problem: Problem, params: Params, rng: np.random.Generator, epochs: int) -> Arrays:
+def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:
     from sklearn.linear_model import LogisticRegression
 
     members = problem.members[problem.rows("train")]
@@ -58,7 +53,8 @@ def precompute(problem: Problem, params: Params, rng: np.random.Generator, epoch
         scored = slice(problem.class_count - len(model.coef_), None)
         weights[used, scored] = model.coef_.T
         bias[scored] = model.intercept_
-    return {"rarity": rarity, "weights": weights, "bias": bias}
+    arrays = {"rarity": rarity, "weights": weights, "bias": bias}
+    yield Fitted(arrays, predictor(problem, params, arrays))
 
 
 def _vectors(members: csr_array, rarity: np.ndarray, params: Params) -> csr_array:
@@ -67,16 +63,6 @@ def _vectors(members: csr_array, rarity: np.ndarray, params: Params) -> csr_arra
     return pooling_matrix(members, params.weighting)
 
 
-def _logits(problem: Problem, params: Params, members: csr_array) -> np.ndarray:
-    model = problem.precomputed
-    return (pooled(_vectors(members, model["rarity"], params), model["weights"]) + model["bias"]).astype(np.float32)
-
-
-def build(problem: Problem, params: Params) -> "Learner":
-    from isnn.nn.fitted import Fitted
-
-    return Fitted(problem, params, partial(_logits, problem, params))
-
-
-def predictor(problem: Problem, params: Params, state: Arrays) -> Predictor:
-    return Predictor(partial(_logits, problem, params), lambda logits: logits)
+def predictor(problem: Problem, params: Params, arrays: Arrays) -> Predictor:
+    rarity, weights, bias = arrays["rarity"], arrays["weights"], arrays["bias"]
+    return Predictor(lambda members: (pooled(_vectors(members, rarity, params), weights) + bias).astype(np.float32))

@@ -1,49 +1,32 @@
 """The majority class. Every subgraph gets the shares that the classes have in training."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import numpy as np
-from pydantic import PositiveInt
-from scipy.sparse import csr_array
+from scipy.special import logit
 
 from isnn.graph.problem import Problem
-from isnn.nn.params import MethodParams
-
-if TYPE_CHECKING:
-    from isnn.nn.learner import Learner
+from isnn.io.files import Arrays
+from isnn.methods.common.params import FittedOnceParams
+from isnn.methods.common.predictor import Fitted, Predictor
 
 VERSION = 1
 USES_FEATURES = False
-USES_GPU = False
 USES_EDGES = False
 
+# A label that every training subgraph has gets this share less than all, so that its logit is finite.
+_LEAST_SHARE = 1e-6
 
-class Params(MethodParams):
-    max_epochs: PositiveInt | None = 1
+Params = FittedOnceParams
 
 
-def build(problem: Problem, params: Params) -> "Learner":
-    import torch
-    from torch import Tensor, nn
+def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:
+    shares = np.average(problem.train_labels, axis=0, weights=problem.train_weights).astype(np.float32)
+    logits = logit(shares.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)) if problem.multilabel else np.log(shares)
+    arrays = {"logits": logits}
+    yield Fitted(arrays, predictor(problem, params, arrays))
 
-    from isnn.nn.learner import Learner
 
-    class Majority(Learner):
-        logits: Tensor
-
-        def __init__(self) -> None:
-            super().__init__(problem, params)
-            shares = torch.from_numpy(np.average(problem.train_labels, 0, problem.train_weights).astype(np.float32))
-            self.head = nn.Identity()
-            self.register_buffer("logits", shares.logit(1e-6) if problem.multilabel else shares.log())
-
-        def embed(self, split: str) -> Tensor:
-            return self.logits.repeat(len(problem.rows(split)), 1)
-
-        def embed_new(self, members: csr_array) -> Tensor:
-            return self.logits.repeat(members.shape[0], 1)
-
-        def train_epoch(self) -> tuple[Tensor, ...]:
-            return (self.loss(self.embed("train"), self.targets),)
-
-    return Majority()
+def predictor(problem: Problem, params: Params, arrays: Arrays) -> Predictor:
+    logits = arrays["logits"]
+    return Predictor(lambda members: np.tile(logits, (members.shape[0], 1)))

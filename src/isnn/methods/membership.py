@@ -1,36 +1,36 @@
 """A linear SVM on which nodes a subgraph has. It sees no edge and no feature."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from pydantic import PositiveFloat, PositiveInt
+import numpy as np
+from pydantic import PositiveFloat
 
 from isnn.graph.matrices import Pooling, pooling_matrix
 from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
-from isnn.methods.common.predictor import Predictor
-from isnn.nn.params import MethodParams
-
-if TYPE_CHECKING:
-    from isnn.nn.learner import Learner
+from isnn.methods.common import svm
+from isnn.methods.common.params import FittedOnceParams
+from isnn.methods.common.predictor import Fitted, Predictor
 
 VERSION = 1
 USES_FEATURES = False
-USES_GPU = False
 USES_EDGES = False
 
 
-class Params(MethodParams):
+class Params(FittedOnceParams):
     pooling: Pooling = "size"
     c: PositiveFloat = 1.0
-    max_epochs: PositiveInt | None = 1
 
 
-def build(problem: Problem, params: Params) -> "Learner":
-    from isnn.nn.svm import Svm
+def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:
+    from sklearn.svm import LinearSVC
 
-    return Svm(problem, params, lambda members: [pooling_matrix(members, params.pooling)], params.c, pairwise=False)
+    vectors = pooling_matrix(problem.members[problem.rows("train")], params.pooling)
+    weights, bias = svm.fit_each_class(LinearSVC(C=params.c, random_state=0), vectors, problem)
+    arrays = {"weights": weights, "bias": bias}
+    yield Fitted(arrays, predictor(problem, params, arrays))
 
 
-def predictor(problem: Problem, params: Params, state: Arrays) -> Predictor:
-    weights, bias = state["weights"], state["bias"]
-    return Predictor(lambda members: pooling_matrix(members, params.pooling) @ weights + bias, lambda scores: scores)
+def predictor(problem: Problem, params: Params, arrays: Arrays) -> Predictor:
+    weights, bias = arrays["weights"], arrays["bias"]
+    return Predictor(lambda members: pooling_matrix(members, params.pooling) @ weights + bias)

@@ -2,8 +2,9 @@
 
 import hashlib
 import importlib.util
+import inspect
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,10 +12,11 @@ from types import ModuleType
 from typing import Any, NamedTuple, Self
 
 import yaml
-from pydantic import PositiveFloat, model_validator
+from pydantic import PositiveFloat, PositiveInt, create_model, model_validator
 
 from isnn.errors import InputError
 from isnn.io.settings import CommaList, Settings, suggestion
+from isnn.methods.common.predictor import Fitted, Predictor
 from isnn.nn.params import MethodParams
 
 PLUG_IN = "file"
@@ -50,7 +52,7 @@ class MethodEntry(Settings):
 
 @dataclass(frozen=True)
 class Implementation:
-    """What a method's file defines. docs/extending.md describes each hook."""
+    """What a method's file defines. The docstring of `isnn.methods` and docs/extending.md describe each name."""
 
     name: str
     """The name of a built-in method's file, or PLUG_IN."""
@@ -58,10 +60,10 @@ class Implementation:
     """A built-in method's declared version, or the SHA-256 of a user's file."""
     module: ModuleType
     params: type[MethodParams]
-    uses_features: bool
-    uses_edges: bool
-    uses_own_features: bool
-    """Without `uses_features`, this asks for the dataset's own features where it has any."""
+    fit: Callable[..., Iterator[Fitted]] | None
+    """A method that is fitted once has this and a `predictor`. Any other has `build`, and trains in epochs."""
+    predictor: Callable[..., Predictor] | None
+    """This makes a saved model's arrays predict. Without it, the method's network does."""
     precompute: Callable[..., Any] | None
     supernode_edges: Callable[..., Any] | None
     supernode_edges_from_held_out_labels: Callable[..., Any] | None
@@ -77,30 +79,7 @@ class Implementation:
 
     @property
     def is_fitted_once(self) -> bool:
-        return self.name in ("auto", "forest", "logistic", "majority", "membership", "wlks")
-
-    @property
-    def uses_weights(self) -> bool:
-        return self.name != PLUG_IN or getattr(self.module, "USES_WEIGHTS", False)
-
-    @property
-    def uses_gpu(self) -> bool:
-        return getattr(self.module, "USES_GPU", True)
-
-    @property
-    def uses_covariates(self) -> bool:
-        """Only a built-in method can, as it needs a predictor that takes those of new subgraphs."""
-        return self.name != PLUG_IN and getattr(self.module, "USES_COVARIATES", False)
-
-    @property
-    def takes_later_graphs(self) -> bool:
-        """Whether its predictor takes the problem of a later graph, as a fourth argument."""
-        return self.name != PLUG_IN and getattr(self.module, "TAKES_LATER_GRAPHS", False)
-
-    @property
-    def may_use_groups(self) -> bool:
-        """Whether it may split the training rows again, and so read `train_groups`. A user's method always may."""
-        return self.name == PLUG_IN or getattr(self.module, "USES_GROUPS", False)
+        return self.fit is not None
 
     @property
     def build(self) -> Callable[..., Any]:
@@ -109,21 +88,47 @@ class Implementation:
         return importlib.import_module(f"{self.module.__name__}.network").build
 
     @property
-    def predictor(self) -> Callable[..., Any] | None:
-        """A built-in method may predict without torch. A package keeps that function in predictor.py."""
-        if self.name == PLUG_IN:
-            return None
-        own = f"{self.module.__name__}.predictor"
-        in_own_file = hasattr(self.module, "__path__") and importlib.util.find_spec(own)
-        return getattr(importlib.import_module(own) if in_own_file else self.module, "predictor", None)
-
-    @property
     def reads_held_out_labels(self) -> bool:
         return self.supernode_edges_from_held_out_labels is not None
 
     @property
     def pretrains(self) -> bool:
         return self.supernode_edges is not None or self.reads_held_out_labels
+
+    @property
+    def uses_features(self) -> bool:
+        return getattr(self.module, "USES_FEATURES", True)
+
+    @property
+    def uses_own_features(self) -> bool:
+        """Without `uses_features`, this asks for the dataset's own features where it has any."""
+        return getattr(self.module, "USES_OWN_FEATURES", False)
+
+    @property
+    def uses_edges(self) -> bool:
+        return getattr(self.module, "USES_EDGES", True)
+
+    @property
+    def uses_gpu(self) -> bool:
+        return not self.is_fitted_once and getattr(self.module, "USES_GPU", True)
+
+    @property
+    def uses_torch(self) -> bool:
+        return not self.is_fitted_once or getattr(self.module, "USES_TORCH", False)
+
+    @property
+    def uses_weights(self) -> bool:
+        return self.name != PLUG_IN or getattr(self.module, "USES_WEIGHTS", False)
+
+    @property
+    def uses_covariates(self) -> bool:
+        """Only a built-in method can, as it needs a predictor that takes those of new subgraphs."""
+        return self.name != PLUG_IN and getattr(self.module, "USES_COVARIATES", False)
+
+    @property
+    def may_use_groups(self) -> bool:
+        """Whether it may split the training rows again, and so read `train_groups`. A user's method always may."""
+        return self.name == PLUG_IN or getattr(self.module, "USES_GROUPS", False)
 
 
 @cache
@@ -169,7 +174,10 @@ def load(source: str) -> Implementation:
 @cache
 def _built_in(name: str) -> Implementation:
     module = importlib.import_module(f"isnn.methods.{name}")
-    return _described(name, str(module.VERSION), module)
+    own_file = f"{module.__name__}.predictor"
+    has_own_file = hasattr(module, "__path__") and importlib.util.find_spec(own_file)
+    predictor = getattr(importlib.import_module(own_file) if has_own_file else module, "predictor", None)
+    return _described(name, str(module.VERSION), module, getattr(module, "fit", None), predictor)
 
 
 @cache
@@ -180,18 +188,36 @@ def _plug_in(path: str, code: bytes) -> Implementation:
     module.__file__, sys.modules[module.__name__] = path, module
     exec(compile(code, path, "exec"), vars(module))
     params = getattr(module, "Params", MethodParams)
-    if not hasattr(module, "build") or not (isinstance(params, type) and issubclass(params, MethodParams)):
-        raise InputError(f"{path} must define build(problem, params), and any Params must extend MethodParams.")
-    return _described(PLUG_IN, version, module)
+    if not (isinstance(params, type) and issubclass(params, MethodParams)):
+        raise InputError(f"{path}: Params must extend isnn.MethodParams.")
+    if hasattr(module, "build"):
+        return _described(PLUG_IN, version, module, fit=None, predictor=None)
+    if not inspect.isfunction(getattr(module, "estimator", None)):
+        raise InputError(f"{path} must define build(problem, params) or estimator(problem, params).")
+    if hasattr(module, "supernode_edges") or hasattr(module, "supernode_edges_from_held_out_labels"):
+        raise InputError(f"{path}: supernode_edges needs a network to pretrain, and an estimator has none.")
+    from isnn.methods.common.estimator import EstimatorMethod
+
+    # The class stays in the module under this name, where another process finds it.
+    one_fit: Any = (PositiveInt | None, 1)
+    vars(module)["Params"] = create_model("Params", __base__=params, __module__=module.__name__, max_epochs=one_fit)
+    method = EstimatorMethod(module.estimator, path)
+    return _described(PLUG_IN, version, module, method.fit, method.predictor)
 
 
-def _described(name: str, version: str, module: ModuleType) -> Implementation:
-    features, edges = (getattr(module, flag, True) for flag in ("USES_FEATURES", "USES_EDGES"))
-    hooks = ("precompute", "supernode_edges", "supernode_edges_from_held_out_labels")
-    params = getattr(module, "Params", MethodParams)
-    own = getattr(module, "USES_OWN_FEATURES", False)
+def _described(
+    name: str, version: str, module: ModuleType, fit: Callable[..., Any] | None, predictor: Callable[..., Any] | None
+) -> Implementation:
     return Implementation(
-        name, version, module, params, features, edges, own, *(getattr(module, hook, None) for hook in hooks)
+        name,
+        version,
+        module,
+        params=getattr(module, "Params", MethodParams),
+        fit=fit,
+        predictor=predictor,
+        precompute=getattr(module, "precompute", None),
+        supernode_edges=getattr(module, "supernode_edges", None),
+        supernode_edges_from_held_out_labels=getattr(module, "supernode_edges_from_held_out_labels", None),
     )
 
 

@@ -1,7 +1,8 @@
 """WLKS (Kim and Oh, 2025): an SVM on Weisfeiler-Lehman colours, taken in the whole graph and in the subgraph alone."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -9,19 +10,22 @@ from scipy.sparse import csr_array, hstack
 
 from isnn.graph.induced import induced_graphs
 from isnn.graph.matrices import entry_rows
+from isnn.graph.pairs import row_blocks
 from isnn.graph.problem import Problem
-from isnn.nn.params import MethodParams
-
-if TYPE_CHECKING:
-    from isnn.nn.learner import Learner
+from isnn.io.files import Arrays
+from isnn.methods.common import svm
+from isnn.methods.common.params import FittedOnceParams
+from isnn.methods.common.predictor import Fitted, Predictor
 
 VERSION = 1
 USES_FEATURES = False
-USES_GPU = False
+
+# With more classes, a weight for each colour and pair of classes is slower than the dual form, and soon too large.
+MOST_CLASSES_WITH_PAIR_WEIGHTS = 64
 
 
-class Params(MethodParams):
-    # Epoch d fits the colours of round d, so validation chooses among the rounds, as in the original.
+class Params(FittedOnceParams):
+    # An SVM is fitted to the colours of each round, and validation chooses among them, as in the original.
     depth: Annotated[int, Field(ge=1, le=5)] = 2
     max_epochs: PositiveInt | None = 5
     global_weight: Annotated[float, Field(ge=0, le=1)] = 0.99
@@ -56,13 +60,57 @@ class Vectors:
         return [(whole[members.indices], own) for whole, own in zip(self.in_whole_graph, alone, strict=True)]
 
 
-def build(problem: Problem, params: Params) -> "Learner":
-    from isnn.nn.many_class_svm import MOST_CLASSES_WITH_PAIR_WEIGHTS, ManyClassSvm
-    from isnn.nn.svm import Svm
+def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:
+    """Yield the model of each round. Its matrix has rows for all rounds, and those of the others are 0."""
+    from sklearn.svm import SVC
 
-    if problem.class_count > MOST_CLASSES_WITH_PAIR_WEIGHTS and not problem.multilabel:
-        return ManyClassSvm(problem, params, Vectors(problem, params), params.c)
-    return Svm(problem, params, Vectors(problem, params), params.c, pairwise=True)
+    if not _votes_in_pairs(problem):
+        fit_svm, name = svm.fit_each_class, "weights"
+    elif problem.class_count <= MOST_CLASSES_WITH_PAIR_WEIGHTS:
+        fit_svm, name = svm.fit_each_pair, "weights"
+    else:
+        fit_svm, name = svm.fit_each_pair_in_dual, "coefficients"
+    vectors = Vectors(problem, params)
+    of_all = vectors(problem.members)
+    of_train = [matrix[problem.rows("train")] for matrix in of_all]
+    heights = [matrix.shape[1 if name == "weights" else 0] for matrix in of_train]
+    for place, own in enumerate(of_train):
+        matrix, bias = fit_svm(SVC(kernel="linear", C=params.c), own, problem)
+        other_rounds = (sum(heights[:place]), sum(heights[place + 1 :]))
+        arrays = {name: np.pad(matrix, [other_rounds, (0, 0)]), "bias": bias}
+        known = _embeddings(problem, arrays, of_train, of_all)
+        yield Fitted(arrays, _predictor(problem, arrays, vectors, of_train)._replace(known_embeddings=known))
+
+
+def predictor(problem: Problem, params: Params, arrays: Arrays) -> Predictor:
+    vectors = Vectors(problem, params)
+    of_train = vectors(problem.members[problem.rows("train")]) if "coefficients" in arrays else []
+    return _predictor(problem, arrays, vectors, of_train)
+
+
+def _votes_in_pairs(problem: Problem) -> bool:
+    return not problem.multilabel and problem.class_count > 2
+
+
+def _predictor(problem: Problem, arrays: Arrays, vectors: Vectors, of_train: list[csr_array]) -> Predictor:
+    def embed(members: csr_array) -> np.ndarray:
+        return _embeddings(problem, arrays, of_train, vectors(members))
+
+    if _votes_in_pairs(problem) and "weights" in arrays:
+        return Predictor(embed, partial(svm.votes_from_margins, classes=problem.class_count))
+    return Predictor(embed)
+
+
+def _embeddings(problem: Problem, arrays: Arrays, of_train: list[csr_array], rounds: list[csr_array]) -> np.ndarray:
+    """Return the SVMs' margins on some subgraphs' vectors. In the dual form, they are too many, and it is the votes."""
+    if "weights" in arrays:
+        return hstack(rounds, format="csr", dtype=np.float32) @ arrays["weights"] + arrays["bias"]
+    labels = np.tile(problem.train_labels.argmax(axis=1), len(rounds))
+    votes = []
+    for rows in row_blocks(rounds[0].shape[0], problem.class_count**2):
+        kernel = hstack([own[rows] @ train.T for own, train in zip(rounds, of_train, strict=True)], format="csr")
+        votes.append(svm.votes_from_kernel(kernel, labels, arrays["coefficients"], arrays["bias"]))
+    return np.vstack(votes)
 
 
 def refined_colours(adjacency: csr_array, depth: int) -> Iterator[np.ndarray]:

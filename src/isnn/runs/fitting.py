@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 from threadpoolctl import threadpool_limits
 
-from isnn.data.dataset import Dataset, read_prepared, write_prepared
+from isnn.data.dataset import Dataset, write_prepared
 from isnn.errors import InputError, RunError
 from isnn.graph.problem import SPLITS
 from isnn.io import migrations
@@ -18,7 +18,8 @@ from isnn.io.files import read_arrays, read_if_intact, read_json, write_csv
 from isnn.io.settings import Epochs, Settings
 from isnn.methods import registry
 from isnn.readers.layout import find_files
-from isnn.runs.driver import drive
+from isnn.runs.devices import usable_gpus
+from isnn.runs.driver import drive, stored_identity
 from isnn.runs.held_out import keep_held_out
 from isnn.runs.identity import FeatureSettings, Pretraining, RunIdentity
 from isnn.runs.memory import refuse_if_too_large
@@ -65,19 +66,17 @@ def fit(
     dataset: Dataset, method: registry.ResolvedMethod, options: FitOptions, folder: Path, resources: Resources
 ) -> Record:
     """Start the run, resume it, or find it finished. Return its record."""
-    dataset = _as_begun(dataset, RunFiles(folder))
-    identity = _as_finished(identity_of(dataset, method, options.seed, options.epochs), RunFiles(folder))
-    run = Run(identity, registry.load(method.source), folder, resources)
+    dataset = migrations.dataset_as_begun(dataset, RunFiles(folder).settings)
+    identity = identity_of(dataset, method, options.seed, options.epochs)
+    run = _as_finished(Run(identity, registry.load(method.source), folder, resources))
     if dataset.covariates is not None and not run.method.uses_covariates:
         raise InputError(f"The method {method.name} can't use covariates. The method auto can.")
     metric = options.metric or default_metric(dataset.known_labels)
     if not len(dataset.rows("val")):
-        run = replace(run, identity=identity.replace(kept_epoch=run.epochs))
+        run = replace(run, identity=run.identity.replace(kept_epoch=run.epochs))
     elif run.selects_epoch:
-        run = replace(run, identity=identity.replace(selected_on=metric))
+        run = replace(run, identity=run.identity.replace(selected_on=metric))
     if resources.device not in ("auto", "cpu"):
-        from isnn.runs.devices import usable_gpus
-
         usable_gpus(resources.device)
     _refuse_foreign_folder(run.files)
     if not run.files.outcome.exists():
@@ -95,31 +94,24 @@ def fit(
 
 
 def refuse_if_diverged(record: Record) -> None:
-    if record.status != "ok":
-        raise RunError(f"Training diverged at epoch {record.epochs_run}. Try a lower lr or feature_scale.")
+    if record.status == "ok":
+        return
+    if record.params["max_epochs"] == 1:
+        raise RunError(f"Fitting {record.method} diverged: some of its scores are not finite numbers.")
+    raise RunError(f"Training diverged at epoch {record.epochs_run}. Try a lower lr or feature_scale.")
 
 
-def _as_begun(dataset: Dataset, files: RunFiles) -> Dataset:
-    """Return the dataset without its groups and direction if the folder's run has these splits and began so."""
-    if files.settings.is_file() and migrations.knew_no_default_groups(read_json(files.settings)):
-        ungrouped = replace(dataset, groups=None, folds=None, arrows=None)
-        stored = read_if_intact(files.dataset, read_prepared)
-        if stored is not None and stored.sha256 == ungrouped.sha256:
-            return ungrouped
-    return dataset
-
-
-def _as_finished(identity: RunIdentity, files: RunFiles) -> RunIdentity:
-    """Return the identity with an earlier version of a built-in method, if that has finished the folder's run."""
+def _as_finished(run: Run) -> Run:
+    """Return the run with an earlier version of a built-in method, if that has finished the folder's run."""
+    files, identity = run.files, run.identity
     parts = (files.settings, files.outcome, files.weights, files.model)
     if identity.implementation == registry.PLUG_IN or not all(path.is_file() for path in parts):
-        return identity
-    stored = read_json(files.settings)
-    version = stored.get("method_version", identity.method_version)
-    if stored.get("method") != identity.method or version == identity.method_version:
-        return identity
+        return run
+    stored = stored_identity(run)
+    if stored.method != identity.method or stored.method_version == identity.method_version:
+        return run
     log.warning(f"An earlier version of {identity.method} trained {files.folder}. For today's, give a new folder.")
-    return identity.replace(method_version=version)
+    return replace(run, identity=identity.replace(method_version=stored.method_version))
 
 
 def _refuse_foreign_folder(files: RunFiles) -> None:
@@ -130,7 +122,7 @@ def _refuse_foreign_folder(files: RunFiles) -> None:
             f"{files.folder} is a dataset's folder, in which the run's splits.csv would later be taken for your own. "
             f"Give a folder such as {files.folder / 'run'}."
         )
-    taken = [path for path in vars(files).values() if path.is_file() and path != files.lock]
+    taken = files.present()
     if taken and not files.settings.exists():
         raise InputError(f"{files.folder} has {taken[0].name}, but is not the folder of a run. Choose another folder.")
 

@@ -98,6 +98,10 @@ class RunIdentity(Value):
     def key(self) -> tuple[str, int, int | None]:
         return self.setting_key, self.seed, self.fold
 
+    def may_be_of(self, method: Implementation) -> bool:
+        """Say whether nothing shows that other code than this method's made the run."""
+        return self.implementation == method.name and self.method_version in (method.version, UNKNOWN_VERSION)
+
     def differences(self, wanted: "RunIdentity") -> list[str]:
         """Say in a phrase each how this stored identity differs from the one that is wanted now."""
         there, now = (one.model_dump(mode="json", include=set(RunIdentity.model_fields)) for one in (self, wanted))
@@ -112,9 +116,8 @@ class RunIdentity(Value):
     @classmethod
     def from_stored(cls, values: Mapping[str, Any], method: Implementation) -> Self:
         """Read what this or an earlier release stored. A parameter that was added since then has its default."""
-        stored = cls.model_validate(upgrade_run(values, method.name, method.name == PLUG_IN, method.uses_features))
-        versions = (method.version, UNKNOWN_VERSION)
-        if stored.implementation != method.name or stored.method_version not in versions:
+        stored = cls.model_validate(upgrade_run(values, method.name))
+        if not stored.may_be_of(method):
             return stored
         defaults = method.params().model_dump(mode="json")
         return stored.replace(params=defaults | stored.params)

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def later_options(model: SavedModel, given: ReadOptions) -> ReadOptions:
     """Return the options that read a later graph as the model's own was read, but for what the user gives anew."""
-    if not model.run.method.takes_later_graphs:
+    if model.predictor.on_graph is None:
         raise InputError(
             f"The method {model.run.identity.method} can classify only subgraphs of the graph that it was trained on. "
             "The method auto can use a later graph: train with --method auto, or evaluate with --methods auto."

@@ -1,4 +1,4 @@
-"""Predicts with a method's own network, which any method can."""
+"""Predicts with a method's own network, which any method that trains in epochs can."""
 
 from collections.abc import Mapping
 
@@ -14,7 +14,10 @@ from isnn.runs.trainee import build_learner
 
 
 class NetworkPredictor:
+    """It has all that a `Predictor` has."""
+
     embed_rests = None
+    on_graph = None
 
     @torch_defaults()
     def __init__(self, run: Run, problem: Problem, state: Mapping[str, np.ndarray]) -> None:
@@ -36,5 +39,5 @@ class NetworkPredictor:
 
     @torch_defaults()
     @torch.no_grad()
-    def embed_training_rows(self) -> np.ndarray:
-        return self.learner.embed("train").numpy()
+    def embed_split(self, problem: Problem, split: str) -> np.ndarray:
+        return self.learner.embed(split).numpy()

@@ -10,6 +10,7 @@ import numpy as np
 
 from isnn.data.dataset import Dataset, read_prepared
 from isnn.io.files import Arrays, digest, read_arrays, read_if_intact
+from isnn.io.migrations import read_model_arrays
 from isnn.methods.registry import Implementation
 from isnn.nn.params import MethodParams
 from isnn.runs.identity import RunIdentity
@@ -101,6 +102,10 @@ class RunFiles:
         self.predictions = folder / "predictions.csv"
         self.record = folder / "run.json"
 
+    def present(self) -> list[Path]:
+        """Return those of the run's files that exist, but for its lock."""
+        return [path for path in vars(self).values() if path.is_file() and path != self.lock]
+
 
 @dataclass(frozen=True)
 class Run:
@@ -149,8 +154,7 @@ class Run:
 
     def model_arrays(self) -> Arrays:
         """Return the arrays of the run's saved model."""
-        precomputed = read_arrays(self.files.precomputed)[0] if self.files.precomputed.exists() else {}
-        return precomputed | read_arrays(self.files.weights)[0]
+        return read_model_arrays(self.files.weights, self.identity.implementation)
 
     def unscored_record(self) -> Record | None:
         """Return the record that training left, or None if the run has not finished."""

@@ -16,8 +16,9 @@ from threadpoolctl import ThreadpoolController
 from isnn.errors import DamagedFileError, InputError
 from isnn.graph.matrices import padded_matrix
 from isnn.graph.pairs import nearest
-from isnn.io.files import atomic_writer, read_arrays, read_json, write_json
-from isnn.io.migrations import UNKNOWN_VERSION, upgrade_model_arrays
+from isnn.graph.problem import Problem
+from isnn.io.files import atomic_writer, read_arrays, write_json
+from isnn.io.migrations import read_model_description
 from isnn.methods import registry
 from isnn.methods.common.predictor import Predictor, rows_of
 from isnn.readers.graph import Graph
@@ -43,19 +44,19 @@ class SavedModel:
         files = RunFiles(folder)
         if not files.model.is_file():
             raise InputError(_why_no_model(files))
-        self.description = read_json(files.model)
         try:
+            self.description = read_model_description(files.model)
             spec, task = self.description["spec"], self.description["task"]
             self.source = self._source(spec["source"], method_file)
             method = registry.load(self.source)
             self.inputs = Inputs.read({name: folder / path for name, path in self.description["files"].items()})
-            identity = RunIdentity.from_stored(spec | {"provenance": self.inputs.provenance}, method)
+            identity = RunIdentity.from_stored(spec, method)
             hashes = {key: self.description[key] for key in ("dataset_sha256", "features_sha256")}
         except (KeyError, TypeError, ValidationError) as error:
             raise DamagedFileError(f"{files.model} is damaged: {error!r}.") from None
         if any(self.inputs.provenance[key] != value for key, value in hashes.items()):
             raise InputError(f"The dataset or the features in {folder} are not those that it was trained on.")
-        if method.name == registry.PLUG_IN and identity.method_version not in (method.version, UNKNOWN_VERSION):
+        if method.name == registry.PLUG_IN and not identity.may_be_of(method):
             log.warning(f"{self.source} has changed since this model was trained, so it may predict otherwise.")
         if method.reads_held_out_labels:
             log.warning(LEAK_WARNING.format(method=identity.method))
@@ -63,24 +64,17 @@ class SavedModel:
         self.multilabel = task == "multilabel"
         self.thresholds = read_thresholds(folder)
         self._problem = replace(final_problem(self.run, self.inputs), multilabel=self.multilabel)
-        self._state = upgrade_model_arrays(identity.implementation, read_arrays(files.weights)[0])
-        try:
-            own = method.predictor
-            self.predictor: Predictor | NetworkPredictor = (
-                own(self._problem, self.run.params, self._state) if own else self.network
-            )
-        except KeyError:
-            raise InputError(f"{files.weights} does not hold the weights of the method {identity.method}.") from None
+        self._first_predictor = _predictor_of(self.run, self._problem)
+        self.predictor = self._first_predictor
         self._thread_pools = ThreadpoolController()
         self.graph = self.dataset.graph
         """The graph whose subgraphs it classifies. `on_graph` gives the model a later one."""
         self.node_numbers = {node: number for number, node in enumerate(self.graph.node_ids)}
         self.covariates = self.dataset.covariates if method.uses_covariates else None
-        self._is_on_later_graph = False
 
     def on_graph(self, graph: Graph, features: np.ndarray | None) -> Self:
         """Return this model for a later graph and its features. The dataset's nodes come first there."""
-        assert self.run.method.predictor is not None
+        assert self.predictor.on_graph is not None
         later = replace(
             self._problem,
             adjacency=graph.adjacency,
@@ -91,8 +85,7 @@ class SavedModel:
         model = copy.copy(self)
         model.graph = graph
         model.node_numbers = {node: number for number, node in enumerate(graph.node_ids)}
-        model.predictor = self.run.method.predictor(self._problem, self.run.params, self._state, later)
-        model._is_on_later_graph = True
+        model.predictor = self.predictor.on_graph(later)
         return model
 
     @staticmethod
@@ -163,7 +156,7 @@ class SavedModel:
 
     def copy_to(self, folder: Path) -> None:
         """Write a folder that needs no other file. model.json comes last, so a copy cut short is not a model."""
-        if self._is_on_later_graph:
+        if self.predictor is not self._first_predictor:
             raise InputError("A model is saved with the graph that it was trained on. Save it before with_graph.")
         source, target = self.run.files, RunFiles(folder)
         if folder.resolve() == source.folder.resolve():
@@ -180,14 +173,22 @@ class SavedModel:
         write_json(target.model, self.description | {"files": names})
 
     @cached_property
-    def network(self) -> "NetworkPredictor":
+    def _train_embeddings(self) -> np.ndarray:
+        return self._first_predictor.embed_split(self._problem, "train")
+
+
+def _predictor_of(run: Run, problem: Problem) -> "Predictor | NetworkPredictor":
+    arrays = run.model_arrays()
+    if run.method.predictor is None:
         from isnn.runs.network_predictor import NetworkPredictor
 
-        return NetworkPredictor(self.run, self._problem, self._state)
-
-    @cached_property
-    def _train_embeddings(self) -> np.ndarray:
-        return self.network.embed_training_rows()
+        return NetworkPredictor(run, problem, arrays)
+    try:
+        return run.method.predictor(problem, run.params, arrays)
+    except KeyError:
+        raise InputError(
+            f"{run.files.weights} does not hold the weights of the method {run.identity.method}."
+        ) from None
 
 
 def _why_no_model(files: RunFiles) -> str:

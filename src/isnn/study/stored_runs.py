@@ -1,13 +1,11 @@
 """Finds runs in results/ by their identity, whichever job or release left them there."""
 
-from functools import cached_property
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from isnn.errors import DamagedFileError
-from isnn.io.files import digest, read_arrays, read_if_intact, read_json
-from isnn.io.migrations import upgrade_workflow_run
+from isnn.io.migrations import read_workflow_run
 from isnn.runs.identity import RunIdentity
 from isnn.runs.run import RunFiles
 from isnn.study.datasets import slug
@@ -33,14 +31,7 @@ class StoredRuns:
 
     def identity_in(self, folder: Path, method: PlannedMethod) -> RunIdentity | None:
         """Return the identity of the run in a folder, or None if that can't be told."""
-        files = RunFiles(folder)
         try:
-            stored = read_json(files.settings if files.settings.exists() else files.record)
-            return RunIdentity.from_stored(upgrade_workflow_run(stored, self._fold_counts), method.load())
+            return RunIdentity.from_stored(read_workflow_run(RunFiles(folder).settings), method.load())
         except (FileNotFoundError, DamagedFileError, KeyError, ValidationError):
             return None
-
-    @cached_property
-    def _fold_counts(self) -> dict[str, int]:
-        stored = (read_if_intact(path, read_arrays) for path in Path("results/data").glob("*/*/folds*.safetensors"))
-        return {digest(arrays["folds"]): int(arrays["folds"].max()) + 1 for arrays, _ in filter(None, stored)}

@@ -1,4 +1,4 @@
-"""Turns covariates into the columns that the members see. The training rows alone decide how."""
+"""Turns covariates into the columns that the models see. The training rows alone decide how."""
 
 import numpy as np
 

@@ -11,7 +11,7 @@ from isnn.graph.problem import Problem
 from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods.auto import Params
-from isnn.methods.auto.members import tamed
+from isnn.methods.auto.models import tamed
 from isnn.methods.auto.views import node_tables, views_of
 
 # Each part of an embedding, and the views that it joins. Data with no features or no direction lacks some.
@@ -55,7 +55,7 @@ class Embedding:
         }
 
     def _sketch(self, members: csr_array) -> np.ndarray:
-        """Sum random signs of the members, the rarer the more. Two sums' product estimates what their sets share."""
+        """Sum random signs of the members, the rarer the more. Two sums' product estimates the overlap."""
         vectors = rarity_vectors(members, self.rarity)
         nodes, columns = np.unique(vectors.indices, return_inverse=True)
         signs = np.empty((len(nodes), _MEMBER_COLUMNS), np.int8)

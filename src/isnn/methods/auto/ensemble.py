@@ -1,11 +1,11 @@
-"""Fits the members and their stack, and scores subgraphs with them. All of the state is one mapping of arrays."""
+"""Fits the models and their stack, and scores subgraphs with them. All of the state is one mapping of arrays."""
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit, softmax
 
 from isnn.graph.matrices import row_counts
 from isnn.graph.pairs import row_blocks
@@ -13,12 +13,12 @@ from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
 from isnn.methods.auto import Params
 from isnn.methods.auto.covariates import covariate_view
-from isnn.methods.auto.member import Scene, Scorer
-from isnn.methods.auto.members import members_for
+from isnn.methods.auto.model import Scene, Scorer
+from isnn.methods.auto.models import models_for
 from isnn.methods.auto.race import Result, loss_of_guess, race, stacked
 from isnn.methods.auto.task import Task, row_weights
 from isnn.methods.auto.views import POOLED_VIEWS, later_tables, node_tables, views_of, views_of_problem, views_of_rests
-from isnn.methods.common.predictor import rows_of
+from isnn.methods.common.predictor import Predictor, channel_sum, probabilities_from, rows_of
 
 _LARGEST_DESCRIBED_ANEW = 40
 _MOST_SHARE_OF_STRUCTURE = 1 / 3
@@ -28,13 +28,13 @@ def fit_ensemble(problem: Problem, params: Params, rng: np.random.Generator) -> 
     tables = node_tables(problem, params)
     views = views_of_problem(problem, tables)
     task = Task.of(problem, views, params.inner_folds, rng)
-    members = members_for(problem, params, tables)
+    models = models_for(problem, params, tables)
     # A few large groups would otherwise decide the weights, and make them far too sure.
     counts = row_weights(task.labels, task.groups)
     if task.weights is not None:
         counts = counts * task.weights
-    generators = zip(members, rng.spawn(len(members)), strict=True)
-    results = race({member.name: member.stages(task, own_rng) for member, own_rng in generators}, task, counts)
+    generators = zip(models, rng.spawn(len(models)), strict=True)
+    results = race({model.name: model.stages(task, own_rng) for model, own_rng in generators}, task, counts)
 
     stack, shares = stacked(results, task, counts)
     logits = stack.logits(np.stack([result.scaled_scores for result in results], axis=1))
@@ -45,19 +45,15 @@ def fit_ensemble(problem: Problem, params: Params, rng: np.random.Generator) -> 
         "shares": shares,
         "scores": np.array([_judged(result, task, counts) for result in results]),
         "inner_folds": task.folds,
-        "inner_probabilities": _probabilities(logits, task.multilabel),
+        "inner_probabilities": probabilities_from(logits, task.multilabel),
     }
-    for member in members:
-        arrays |= _named(member.name, results.pop(0).stage.state())
+    for model in models:
+        arrays |= _named(model.name, results.pop(0).stage.state())
     return arrays | {"parts": Ensemble(problem, params, arrays).parts(problem.members, views)}
 
 
-def _probabilities(logits: np.ndarray, multilabel: bool) -> np.ndarray:
-    return (expit(logits) if multilabel else softmax(logits, axis=1)).astype(np.float32)
-
-
 def _judged(result: Result, task: Task, counts: np.ndarray) -> tuple[float, float]:
-    """Return a member's micro-F1, and the share of the log loss of a guess by class sizes that it takes away."""
+    """Return a model's micro-F1, and the share of the log loss of a guess by class sizes that it takes away."""
     logits = result.alone.logits(result.stage.scores[:, None])
     labels = task.labels > 0
     predicted = logits > 0 if task.multilabel else np.arange(logits.shape[1]) == logits.argmax(axis=1)[:, None]
@@ -72,15 +68,34 @@ class Ensemble:
     def __init__(
         self, problem: Problem, params: Params, arrays: Mapping[str, np.ndarray], later: Problem | None = None
     ) -> None:
+        self.problem = problem
+        self.params = params
         self.arrays = arrays
         tables = _part("nodes", arrays)
-        # A model has the members that its version of the method fitted.
-        self.members = [member for member in members_for(problem, params, tables) if _part(member.name, arrays)]
+        # The arrays say which were fitted.
+        self.models = [model for model in models_for(problem, params, tables) if _part(model.name, arrays)]
         self.scene = Scene(later, later_tables(problem, tables, later)) if later else Scene(problem, tables)
+
+    def predictor(self) -> Predictor:
+        """A subgraph's embedding is what each model adds to each class's logit."""
+        return Predictor(
+            self.embed,
+            channel_sum(self.arrays["bias"].astype(np.float32)),
+            self.embed_rests,
+            known_embeddings=self.arrays["parts"],
+            on_graph=lambda later: Ensemble(self.problem, self.params, self.arrays, later).predictor(),
+        )
+
+    def model_scores(self) -> list[dict[str, Any]]:
+        scores, shares = self.arrays["scores"].tolist(), self.arrays["shares"].tolist()
+        return [
+            {"name": model.name, "sees": model.sees, "micro_f1": micro_f1, "loss_explained": gain, "weight": share}
+            for model, (micro_f1, gain), share in zip(self.models, scores, shares, strict=True)
+        ]
 
     @cached_property
     def _scorers(self) -> list[Scorer]:
-        return [member.scorer(_part(member.name, self.arrays), self.scene) for member in self.members]
+        return [model.scorer(_part(model.name, self.arrays), self.scene) for model in self.models]
 
     def embed(self, members: csr_array, covariates: np.ndarray | None = None) -> np.ndarray:
         """Return the `parts` of new subgraphs."""
@@ -89,10 +104,10 @@ class Ensemble:
     def embed_rests(
         self, rests: csr_array, wholes: csr_array, owners: np.ndarray, covariates: np.ndarray | None = None
     ) -> np.ndarray:
-        """Embed what is left of subgraphs without a few members. `owners` has each rest's row of `wholes`.
+        """Embed `rests`, each of which is a subgraph without a few of its members. `owners` has its row of `wholes`.
 
-        One member changes a large subgraph's structure little. So its rests get the quicker `views_of_rests`, unless
-        structure counts for much in its scores. `covariates` are those of the wholes.
+        One member changes a large subgraph's structure little. So the structure is not described anew, unless it counts
+        for much in that subgraph's scores. `covariates` are those of the wholes.
         """
         large = np.flatnonzero(row_counts(wholes) > _LARGEST_DESCRIBED_ANEW)
         parts = np.empty((rests.shape[0], self.arrays["weights"].size), np.float32)
@@ -110,12 +125,12 @@ class Ensemble:
         return parts
 
     def _share_of_structure(self, parts: np.ndarray) -> float:
-        """Return how much the members that see shape or border count: for one subgraph or, if more, for all."""
-        by_member = parts.reshape(len(self.members), -1)
+        """Return how much the models that see shape or border count: for one subgraph or, if more, for all."""
+        by_model = parts.reshape(len(self.models), -1)
         if not self.scene.problem.multilabel:
-            by_member = by_member - by_member.mean(axis=1, keepdims=True)
-        sizes = np.linalg.norm(by_member, axis=1)
-        sees_structure = [not {*POOLED_VIEWS, "covariates"}.issuperset(member.views) for member in self.members]
+            by_model = by_model - by_model.mean(axis=1, keepdims=True)
+        sizes = np.linalg.norm(by_model, axis=1)
+        sees_structure = [not {*POOLED_VIEWS, "covariates"}.issuperset(model.views) for model in self.models]
         return max(sizes[sees_structure].sum() / (sizes.sum() or 1), self.arrays["shares"][sees_structure].sum())
 
     def _views(self, members: csr_array, covariates: np.ndarray | None) -> Arrays:
@@ -125,7 +140,7 @@ class Ensemble:
         return views
 
     def parts(self, members: csr_array, views: Arrays) -> np.ndarray:
-        """Return what each member adds to each class's logit, side by side, with one row a subgraph."""
+        """Return what each model adds to each class's logit, side by side, with one row a subgraph."""
         parts = np.empty((members.shape[0], *self.arrays["weights"].shape), np.float32)
         for rows in row_blocks(len(parts), 1024):
             own_views = {name: view[rows] for name, view in views.items()}

@@ -14,7 +14,7 @@ from isnn.graph.pairs import row_blocks
 from isnn.io.files import Arrays
 from isnn.methods.auto.stacking import prior_logits
 from isnn.methods.auto.task import Task
-from isnn.nn.trees import as_arrays, leaves_reached, summed_shares
+from isnn.methods.common.trees import as_arrays, leaves_reached, summed_shares
 
 _MOST_ROWS_A_TREE = 20_000
 _DRAWN = -1

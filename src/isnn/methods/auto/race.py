@@ -1,4 +1,4 @@
-"""Fits the members side by side in rounds, and spends no more on those that the stack has no use for."""
+"""Fits the models side by side in rounds, and spends no more on those that the stack has no use for."""
 
 import logging
 import time
@@ -10,13 +10,13 @@ import numpy as np
 
 from isnn.io.files import Arrays
 from isnn.methods.auto import stacking
-from isnn.methods.auto.logistic import SECONDS_BETWEEN_MESSAGES, STOPS
 from isnn.methods.auto.task import Task
 
 log = logging.getLogger(__name__)
 
-_ROUNDS = len(STOPS)
-# A member goes on only if its last stage took this part of its out-of-fold loss away. It stays in the stack anyway.
+SECONDS_BETWEEN_MESSAGES = 10
+_ROUNDS = 5
+# A model goes on only if its last stage took this part of its out-of-fold loss away. It stays in the stack anyway.
 _LEAST_GAIN = 0.005
 # From this round on, it must also have a part of the largest share in the stack, or be nearly as good as the best.
 _FIRST_JUDGED_ROUND = 2
@@ -25,17 +25,17 @@ _PART_OF_BEST_GAIN = 0.9
 
 
 class Stage(NamedTuple):
-    """A member after some of its work. Each stage takes about as long as all before it."""
+    """A model after some of its work. Each stage takes about as long as all before it."""
 
     scores: np.ndarray
     """The out-of-fold scores of the training rows."""
     state: Callable[[], Arrays]
-    """This makes what the member needs to score new subgraphs."""
+    """This makes what the model needs to score new subgraphs."""
 
 
 @dataclass
 class Result:
-    """A member's best stage, with the scale and the biases that suit it alone, and its loss with those."""
+    """A model's best stage, with the scale and the biases that suit it alone, and its loss with those."""
 
     stage: Stage
     alone: stacking.Stack
@@ -46,15 +46,15 @@ class Result:
         return self.stage.scores * self.alone.weights.astype(np.float32)
 
 
-def race(members: dict[str, Iterator[Stage]], task: Task, counts: np.ndarray) -> list[Result]:
-    """Return each member's result. Only the out-of-fold scores decide who goes on, so a run repeats."""
+def race(models: dict[str, Iterator[Stage]], task: Task, counts: np.ndarray) -> list[Result]:
+    """Return each model's result. Only the out-of-fold scores decide who goes on, so a run repeats."""
     results: dict[str, Result] = {}
-    running = dict(members)
+    running = dict(models)
     last_message = time.monotonic()
     for round_number in range(1, _ROUNDS + 1):
         for name, stages in list(running.items()):
             if time.monotonic() - last_message > SECONDS_BETWEEN_MESSAGES:
-                log.info(f"auto is in round {round_number} of at most {_ROUNDS}, and is fitting its member {name}.")
+                log.info(f"auto is in round {round_number} of at most {_ROUNDS}, and is fitting its model {name}.")
                 last_message = time.monotonic()
             loss_before = results[name].loss if name in results else np.inf
             if (stage := next(stages, None)) and (result := _judged(stage, task, counts)).loss < loss_before:
@@ -68,14 +68,14 @@ def race(members: dict[str, Iterator[Stage]], task: Task, counts: np.ndarray) ->
 
 
 def stacked(results: Sequence[Result], task: Task, counts: np.ndarray) -> tuple[stacking.Stack, np.ndarray]:
-    """Return the stack of the members' scaled scores, and each member's share in it."""
+    """Return the stack of the models' scaled scores, and each model's share in it."""
     scores = np.stack([result.scaled_scores for result in results], axis=1)
     stack = stacking.fit_stack(scores, task.labels, task.multilabel, counts)
     return stack, stacking.shares(stack, scores, task.multilabel)
 
 
 def _are_promising(results: Sequence[Result], task: Task, counts: np.ndarray) -> np.ndarray:
-    """A slow member may have a small share only because a quick one, which sees the same, is ahead of it for now."""
+    """A slow model may have a small share only because a quick one, which sees the same, is ahead of it for now."""
     shares = stacked(results, task, counts)[1]
     gains = loss_of_guess(task, counts) - np.array([result.loss for result in results])
     return (shares >= _PART_OF_LARGEST_SHARE * shares.max()) | (gains >= _PART_OF_BEST_GAIN * gains.max())

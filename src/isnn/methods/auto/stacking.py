@@ -1,4 +1,4 @@
-"""Weights the members by their out-of-fold scores. The loss is the log loss, so the result is calibrated."""
+"""Weights the models by their out-of-fold scores. The loss is the log loss, so the result is calibrated."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ _LEAST_SPREAD = 1e-3
 
 class Stack(NamedTuple):
     weights: np.ndarray
-    """One for each member and class. None is negative."""
+    """One for each model and class. None is negative."""
     bias: np.ndarray
 
     def logits(self, scores: np.ndarray) -> np.ndarray:
@@ -47,7 +47,7 @@ def prior_logits(labels: np.ndarray, multilabel: bool, counts: np.ndarray | None
 
 
 def calibrate(scores: np.ndarray, labels: np.ndarray, multilabel: bool, counts: np.ndarray | None = None) -> Stack:
-    """Return the best scale and biases for one member alone."""
+    """Return the best scale and biases for one model alone."""
     spread = float(_centred(scores, multilabel).std())
     if spread < _LEAST_SPREAD:
         return Stack(np.zeros((1, labels.shape[1])), prior_logits(labels, multilabel, counts))
@@ -56,15 +56,15 @@ def calibrate(scores: np.ndarray, labels: np.ndarray, multilabel: bool, counts: 
 
 
 def fit_stack(scores: np.ndarray, labels: np.ndarray, multilabel: bool, counts: np.ndarray | None = None) -> Stack:
-    """Weight scores of the shape rows × members × classes, to which `calibrate`'s scales have been applied.
+    """Weight scores of the shape rows × models × classes, to which `calibrate`'s scales have been applied.
 
-    A class may weight the members in its own way, as one label may follow from shape and another from place.
+    A class may weight the models in its own way, as one label may follow from shape and another from place.
     """
     return _fit(scores, labels, multilabel, counts, _ON_WEIGHTS, _ON_DIFFERENCES_BETWEEN_CLASSES)
 
 
 def shares(stack: Stack, scores: np.ndarray, multilabel: bool) -> np.ndarray:
-    """Return each member's share in how much the stack's logits vary between subgraphs."""
+    """Return each model's share in how much the stack's logits vary between subgraphs."""
     parts = np.array([_centred(part, multilabel).std() for part in np.swapaxes(scores * stack.weights, 0, 1)])
     return parts / (parts.sum() or 1)
 
@@ -81,20 +81,20 @@ def _fit(
     """Without a `tie` between the classes' weights, they all share one."""
     from scipy.optimize import minimize
 
-    rows, members, classes = scores.shape
+    rows, models, classes = scores.shape
     prior = prior_logits(labels, multilabel, counts)
     centre = np.average(scores, axis=0, weights=counts)
     # Single precision is enough for the sums over rows, and several times as fast.
     centred = scores.astype(np.float32) - centre.astype(np.float32)
     labels = labels.astype(np.float32, copy=False)
-    shape = (members, classes if tie else 1)
+    shape = (models, classes if tie else 1)
     units = _units(centred, expit(prior) if multilabel else np.exp(prior), tie)
 
     def objective(in_units: np.ndarray) -> tuple[float, np.ndarray]:
         values = in_units * units
         shift = values[:classes]
         weights = values[classes:].reshape(shape)
-        each = np.broadcast_to(weights.astype(np.float32), (members, classes))
+        each = np.broadcast_to(weights.astype(np.float32), (models, classes))
         loss, errors = log_loss(
             Stack(each, (prior + shift).astype(np.float32)).logits(centred), labels, multilabel, counts
         )
@@ -105,11 +105,11 @@ def _fit(
         loss += (np.vdot(pull, weights) + _ON_BIAS * shift @ shift) / 2
         return loss / rows, np.append(errors.sum(axis=0) + _ON_BIAS * shift, to_weights) * units / rows
 
-    start = np.append(np.zeros(classes), np.full(shape, 1 / members)) / units
+    start = np.append(np.zeros(classes), np.full(shape, 1 / models)) / units
     bounds = [(None, None)] * classes + [(0, None)] * (len(start) - classes)
     limits = {"maxiter": 200, "ftol": 1e-7}
     found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=limits).x * units
-    weights = np.broadcast_to(found[classes:].reshape(shape), (members, classes)).copy()
+    weights = np.broadcast_to(found[classes:].reshape(shape), (models, classes)).copy()
     return Stack(weights, prior + found[:classes] - (weights * centre).sum(axis=0))
 
 

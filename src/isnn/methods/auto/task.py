@@ -1,4 +1,4 @@
-"""The training rows as the members get them, with the inner folds that give their out-of-fold scores."""
+"""The training rows as the models get them, with the inner folds that give their out-of-fold scores."""
 
 from dataclasses import dataclass
 from functools import cached_property

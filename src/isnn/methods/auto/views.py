@@ -1,4 +1,4 @@
-"""What the members see of a subgraph. No label is used, so all folds and seeds share these through the cache."""
+"""What the models see of a subgraph. No label is used, so all folds and seeds share these through the cache."""
 
 import numpy as np
 from scipy.sparse import csr_array

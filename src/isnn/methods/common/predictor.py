@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
@@ -42,6 +43,11 @@ class Fitted(NamedTuple):
     predictor: Predictor
     model_scores: Sequence[Mapping[str, Any]] = ()
     """For a method that combines several models, this has the fields of a `ModelScore` for each."""
+
+
+def probabilities_from(logits: np.ndarray, multilabel: bool) -> np.ndarray:
+    exact = logits.astype(np.float64)
+    return (expit(exact) if multilabel else softmax(exact, axis=1)).astype(np.float32)
 
 
 def rows_of(covariates: np.ndarray | None, rows: np.ndarray | list[int]) -> np.ndarray | None:

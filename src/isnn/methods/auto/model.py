@@ -1,4 +1,4 @@
-"""What the stack asks of a member."""
+"""What the stack asks of a model."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
@@ -22,7 +22,7 @@ class Scene(NamedTuple):
     tables: Arrays
 
 
-class Member(Protocol):
+class Model(Protocol):
     @property
     def name(self) -> str: ...
 
@@ -33,6 +33,6 @@ class Member(Protocol):
     def views(self) -> tuple[str, ...]: ...
 
     def stages(self, task: Task, rng: np.random.Generator) -> Iterator[Stage]:
-        """Fit the member, and yield it from time to time. The caller may stop after any stage."""
+        """Fit the model, and yield it from time to time. The caller may stop after any stage."""
 
     def scorer(self, state: Arrays, scene: Scene) -> Scorer: ...

@@ -1,4 +1,4 @@
-"""The members of the stack, and which of them run on data of a given size."""
+"""The models of the stack, and which of them run on data of a given size."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,9 +19,8 @@ from isnn.io.files import Arrays
 from isnn.methods import isnn_plus
 from isnn.methods.auto import Params
 from isnn.methods.auto.forest import forest_scores, forest_stages
-from isnn.methods.auto.logistic import bias_of, centred_with_bias, logistic_stages
-from isnn.methods.auto.member import Member, Scene, Scorer
-from isnn.methods.auto.node_members import CommonNodes, NodeVotes
+from isnn.methods.auto.model import Model, Scene, Scorer
+from isnn.methods.auto.node_models import CommonNodes, NodeVotes
 from isnn.methods.auto.race import Stage
 from isnn.methods.auto.task import Task
 from isnn.methods.auto.views import LEADING
@@ -31,7 +30,7 @@ from isnn.methods.isnn_plus.predictor import predictor as plus_predictor
 MOST_NODES_FOR_ISNN_PLUS, MOST_EDGES_FOR_ISNN_PLUS, MOST_ROWS_FOR_ISNN_PLUS = 250_000, 10_000_000, 50_000
 # Up to this many training rows, the kernel of ISNN+ is worth computing once and keeping.
 _MOST_ROWS_OF_A_KEPT_KERNEL = 8192
-# The member `counterparties` costs by the edges at the training rows' members, times the classes.
+# The model `counterparties` costs by the edges at the training rows' members, times the classes.
 _MOST_WORK_OF_COUNTERPARTIES = 20_000_000
 # The columns of these views each have their own unit. Those of a place share theirs.
 _DESCRIPTIONS = ("shape", "border", "direction", "flows")
@@ -51,6 +50,8 @@ class Membership:
         return members
 
     def stages(self, task: Task, rng: np.random.Generator) -> Iterator[Stage]:
+        from isnn.methods.auto.logistic import bias_of, centred_with_bias, logistic_stages
+
         words = self.words(self.problem, task.members)
         rows, columns = words.shape
         rarity = rarity_of(rows, np.bincount(words.indices, minlength=columns))
@@ -109,6 +110,7 @@ class IsnnPlus:
     def stages(self, task: Task, rng: np.random.Generator) -> Iterator[Stage]:
         import torch
 
+        from isnn.methods.auto.logistic import centred_with_bias, logistic_stages
         from isnn.methods.isnn_plus import network as plus_network
 
         smoothed = self._nearby_features() if self.has_features else None
@@ -178,6 +180,8 @@ class Similarity:
     views: tuple[str, ...]
 
     def stages(self, task: Task, rng: np.random.Generator) -> Iterator[Stage]:
+        from isnn.methods.auto.logistic import bias_of, centred_with_bias, logistic_stages
+
         rows, state = len(task.labels), Arrays()
         for name in self.views:
             view = tamed(task.views[name])
@@ -253,7 +257,7 @@ class Forest:
         return np.hstack(list(parts.values()))
 
 
-def members_for(problem: Problem, params: Params, tables: Arrays) -> list[Member]:
+def models_for(problem: Problem, params: Params, tables: Arrays) -> list[Model]:
     """Only the data's sizes decide, so a run repeats on any machine."""
     rows, has_features = len(problem.train_labels), bool(problem.features.shape[1])
     trees = max(1, int(params.trees * np.clip(500 / rows, 0.25, 1)))
@@ -262,18 +266,18 @@ def members_for(problem: Problem, params: Params, tables: Arrays) -> list[Member
     def forest(name: str, sees: str, *views: str) -> Forest:
         return Forest(name, sees, views, trees, problem.multilabel)
 
-    members: list[Member] = [Membership(problem)]
+    models: list[Model] = [Membership(problem)]
     nodes, edges = problem.adjacency.shape[0], problem.adjacency.nnz // 2
     if nodes <= MOST_NODES_FOR_ISNN_PLUS and edges <= MOST_EDGES_FOR_ISNN_PLUS and rows <= MOST_ROWS_FOR_ISNN_PLUS:
         features = tables["attributes" if has_features else "coordinates"]
         plus_params = isnn_plus.Params(width=params.width)
-        members.append(IsnnPlus(replace(problem, features=features), plus_params, has_features))
-    members.append(Similarity("place", "where it lies in the graph", ("place",)))
+        models.append(IsnnPlus(replace(problem, features=features), plus_params, has_features))
+    models.append(Similarity("place", "where it lies in the graph", ("place",)))
     if has_features:
-        members.append(Similarity("features", "its nodes' mean features", ("attributes",)))
-        members.append(forest("feature_rules", "single features, and their extremes", *attributes))
+        models.append(Similarity("features", "its nodes' mean features", ("attributes",)))
+        models.append(forest("feature_rules", "single features, and their extremes", *attributes))
     mixed = ("shape", "border", "place", "central_place", *attributes)
-    members += [
+    models += [
         forest("shape", "its own shape", "shape"),
         forest("border", "how it is joined to the rest", "border"),
         Similarity("place_and_shape", "its place and shape together", ("place", "shape")),
@@ -281,13 +285,13 @@ def members_for(problem: Problem, params: Params, tables: Arrays) -> list[Member
         NodeVotes(),
         CommonNodes(trees, problem.multilabel),
     ]
-    # Direction and covariates only add members, so the others are the same with them and without them.
+    # Direction and covariates only add models, so the others are the same with them and without them.
     directed: tuple[str, ...] = ()
     if problem.arrows is not None:
         tables_of_ends = ("place", "attributes") if has_features else ("place",)
         ends = [f"{end}_{table}" for end in ("senders", "receivers", "heading") for table in tables_of_ends]
         directed = ("direction", "flows")
-        members += [
+        models += [
             forest("direction", "which way its own edges point", "direction"),
             forest("flows", "what flows into it and out of it", "flows"),
             Similarity(
@@ -297,13 +301,13 @@ def members_for(problem: Problem, params: Params, tables: Arrays) -> list[Member
         ]
         work = member_degrees(problem.adjacency, problem.members[problem.rows("train")]).sum() * problem.class_count
         if work <= _MOST_WORK_OF_COUNTERPARTIES:
-            members.append(Counterparties(problem))
+            models.append(Counterparties(problem))
     if problem.covariates is not None:
-        members += [
+        models += [
             Similarity("covariates", "its covariates", ("covariates",)),
             forest("covariate_rules", "single covariates, and rules among them", "covariates"),
             Similarity("covariates_and_place", "its covariates and place together", ("covariates", "place")),
             Similarity("covariates_and_shape", "its covariates and shape together", ("covariates", "shape")),
             forest("covariates_and_graph", "rules that mix covariates and the graph", "covariates", *mixed, *directed),
         ]
-    return members
+    return models

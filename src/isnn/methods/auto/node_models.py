@@ -1,4 +1,4 @@
-"""Two members that see which nodes a subgraph has, in other ways than a linear model of them does."""
+"""Two models that see which nodes a subgraph has, in other ways than a linear model of them does."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from isnn.graph.matrices import pooled, row_counts
 from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods.auto.forest import forest_scores, forest_stages
-from isnn.methods.auto.member import Scene, Scorer
+from isnn.methods.auto.model import Scene, Scorer
 from isnn.methods.auto.race import Stage
 from isnn.methods.auto.task import Task
 

@@ -1,0 +1,54 @@
+"""Brings what an earlier release stored to today's layout as it is read. No other module knows an earlier layout.
+
+Format version 1 has two layouts. That of release 60eb5c4 lacks the versions of the code, the hashes of a user's files,
+and a few keys. That of d7af78b differs from version 2 in its configs and in the arrays of two methods. In version 2,
+which 9ad9860 wrote, the methods that are fitted once kept their models in other places than they do in version 3.
+"""
+
+from isnn.io.files import FORMAT_VERSION, check_version
+from isnn.io.migrations.arrays import read_checkpoint, read_model_arrays, read_times, upgrade_dataset_info
+from isnn.io.migrations.configs import upgrade_archive_config, upgrade_config
+from isnn.io.migrations.runs import (
+    UNKNOWN_VERSION,
+    dataset_as_begun,
+    read_model_description,
+    read_settings,
+    read_workflow_run,
+    set_aside_if_unsound,
+    upgrade_archive_file,
+    upgrade_run,
+)
+
+__all__ = [
+    "FORMAT_VERSION",
+    "UNKNOWN_VERSION",
+    "check_version",
+    "dataset_as_begun",
+    "read_checkpoint",
+    "read_model_arrays",
+    "read_model_description",
+    "read_settings",
+    "read_times",
+    "read_workflow_run",
+    "set_aside_if_unsound",
+    "stored_dataset_hash",
+    "upgrade_archive_config",
+    "upgrade_archive_file",
+    "upgrade_checkpoint",
+    "upgrade_checkpoint_arrays",
+    "upgrade_config",
+    "upgrade_dataset_info",
+    "upgrade_run",
+]
+
+
+def stored_dataset_hash(info: dict) -> str | None:
+    return upgrade_dataset_info(info)["summary"]["sha256"]
+
+
+def upgrade_checkpoint(info: dict) -> dict:
+    return info
+
+
+def upgrade_checkpoint_arrays(implementation: str, arrays: dict) -> dict:
+    return arrays
