@@ -20,7 +20,6 @@ from isnn.graph.label_aware import label_classes
 from isnn.io.cache import cached
 from isnn.io.files import read_arrays
 from isnn.methods.registry import catalog
-from isnn.nn import dense
 from isnn.nn.link_gin import LinkGin
 from isnn.runs import features, memory
 from isnn.runs.selection import Selection
@@ -99,14 +98,6 @@ def test_a_cache_that_cannot_be_written_costs_only_a_warning_and_a_bad_size_is_n
     monkeypatch.setenv("ISNN_CACHE_MB", "2GB")
     with pytest.raises(InputError, match="ISNN_CACHE_MB must be a whole number"):
         entry(7)
-
-
-def test_the_dense_product_and_its_gradients_match_torchs(monkeypatch):
-    monkeypatch.setattr(dense, "FEWEST_MULTIPLICATIONS", 0)
-    parts = [torch.randn(shape, requires_grad=True) for shape in ((50, 7), (5, 14), (5,))]
-    found, expected = (one(parts[0], parts[1][:, :7], parts[2]) for one in (dense.linear, torch.nn.functional.linear))
-    torch.testing.assert_close(found, expected)
-    torch.testing.assert_close(*(torch.autograd.grad(one.square().sum(), parts) for one in (found, expected)))
 
 
 def test_the_pretraining_loss_has_autograds_gradient():

@@ -13,7 +13,7 @@ from isnn.data.parts import USUAL_FOLDS, drawn_folds
 from isnn.graph.matrices import from_pairs, row_counts
 from isnn.graph.problem import SPLITS, Problem
 from isnn.io.files import Arrays, digest, read_arrays, write_arrays
-from isnn.io.migrations import stored_dataset_hash
+from isnn.io.migrations import upgrade_dataset_info
 from isnn.io.settings import Value
 from isnn.readers.covariates import Covariate, Covariates
 from isnn.readers.graph import EdgeReading, Graph
@@ -255,7 +255,8 @@ def write_prepared(path: Path, dataset: Dataset) -> None:
 
 
 def read_prepared(path: Path) -> Dataset:
-    arrays, info = read_arrays(path)
+    arrays, stored_info = read_arrays(path)
+    info = upgrade_dataset_info(stored_info)
     node_ids, subgraph_ids, classes = (tuple(names) for names in json.loads(arrays["names"].tobytes()))
     adjacency, members = (sparse_from(arrays, name, len(node_ids)) for name in ("adjacency", "members"))
     covariates = None
@@ -271,11 +272,11 @@ def read_prepared(path: Path) -> Dataset:
         arrays["labels"],
         arrays["splits"],
         **{name: arrays.get(name) for name in (*_OPTIONAL_ARRAYS, "dropped")},
-        grouping=Grouping.model_validate(info.get("grouping", {})),
+        grouping=Grouping.model_validate(info["grouping"]),
         arrows=sparse_from(arrays, "arrows", len(node_ids)) if "arrows.data" in arrays else None,
-        edge_reading=EdgeReading.model_validate(info.get("edge_reading", {})),
+        edge_reading=EdgeReading.model_validate(info["edge_reading"]),
         covariates=covariates,
     )
-    if sha256 := stored_dataset_hash(info):
+    if sha256 := info["summary"]["sha256"]:
         vars(dataset)["sha256"] = sha256
     return dataset

@@ -1,7 +1,5 @@
 """What the training loop needs from a method's network."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from scipy.sparse import csr_array, vstack
@@ -110,10 +108,6 @@ class Learner(nn.Module):
             for name, value in self.state_dict().items()
             if not name.startswith("optimiser.") and not name.rpartition(".")[2].startswith("scratch")
         }
-
-    def member_scores(self) -> list[dict[str, Any]]:
-        """Return, for a method that combines several models, the fields of a `MemberScore` for each."""
-        return []
 
     def constant(self, name: str, array: np.ndarray) -> None:
         """Keep an array as a tensor that moves with the network and is not saved.

@@ -12,7 +12,6 @@ from isnn.data.dataset import Dataset
 from isnn.errors import InputError
 from isnn.graph.problem import SPLITS, Problem
 from isnn.io.files import Arrays
-from isnn.io.migrations import upgrade_checkpoint, upgrade_checkpoint_arrays
 from isnn.nn.learner import Learner
 from isnn.nn.optimiser import Adam
 from isnn.runs.cuda_graph import EpochGraph
@@ -135,8 +134,7 @@ class Trainee(nn.Module):
         save_state(self, self.device, path, info)
 
     def restore(self, arrays: Arrays, info: dict[str, Any]) -> None:
-        restore_state(self, self.device, upgrade_checkpoint_arrays(self.run.identity.implementation, arrays))
-        info = upgrade_checkpoint(info)
+        restore_state(self, self.device, arrays)
         self.seconds = info["seconds"]
         self.cpu_seconds = info["cpu_seconds"]
 

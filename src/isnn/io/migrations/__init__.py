@@ -31,24 +31,9 @@ __all__ = [
     "read_times",
     "read_workflow_run",
     "set_aside_if_unsound",
-    "stored_dataset_hash",
     "upgrade_archive_config",
     "upgrade_archive_file",
-    "upgrade_checkpoint",
-    "upgrade_checkpoint_arrays",
     "upgrade_config",
     "upgrade_dataset_info",
     "upgrade_run",
 ]
-
-
-def stored_dataset_hash(info: dict) -> str | None:
-    return upgrade_dataset_info(info)["summary"]["sha256"]
-
-
-def upgrade_checkpoint(info: dict) -> dict:
-    return info
-
-
-def upgrade_checkpoint_arrays(implementation: str, arrays: dict) -> dict:
-    return arrays
