@@ -28,19 +28,19 @@ def test_in_a_pipeline_the_nearest_subgraphs_share_place_shape_or_direction(rule
     )
 
 
-def test_the_members_part_estimates_what_two_sets_share():
+def test_the_members_part_estimates_what_two_subgraphs_share():
     rng = np.random.default_rng(0)
-    sets = [range(20), range(10, 30), *(rng.choice(np.arange(30, 5000), 20, replace=False) for _ in range(200))]
-    vectors = isnn.SubgraphEmbedder(nx.path_graph(5000), parts="members").fit_transform(sets)
+    subgraphs = [range(20), range(10, 30), *(rng.choice(np.arange(30, 5000), 20, replace=False) for _ in range(200))]
+    vectors = isnn.SubgraphEmbedder(nx.path_graph(5000), parts="members").fit_transform(subgraphs)
     assert vectors[0] @ vectors[1] == pytest.approx(0.5, abs=0.15) and np.abs(vectors[2:] @ vectors[0]).max() < 0.25
 
 
 def test_the_command_needs_no_labels_ignores_any_and_agrees_with_the_transformer(tmp_path):
     dataset = toy()
-    data, sets = write_folder(dataset, tmp_path / "data"), node_lists(dataset, range(60))
+    data, subgraphs = write_folder(dataset, tmp_path / "data"), node_lists(dataset, range(60))
     run("embed", data, "--out", tmp_path / "labelled.csv")
     (data / "subgraphs.pth").unlink()
-    (data / "subgraphs.csv").write_text("nodes\n" + "".join(" ".join(nodes) + "\n" for nodes in sets))
+    (data / "subgraphs.csv").write_text("nodes\n" + "".join(" ".join(nodes) + "\n" for nodes in subgraphs))
     run("embed", data, "--out", tmp_path / "bare.csv")
     assert (tmp_path / "bare.csv").read_bytes() == (tmp_path / "labelled.csv").read_bytes()
 
@@ -50,9 +50,11 @@ def test_the_command_needs_no_labels_ignores_any_and_agrees_with_the_transformer
     clusters = KMeans(3, n_init=3, random_state=0).fit_predict(table)
     assert adjusted_rand_score(dataset.labels.argmax(axis=1), clusters) > 0.9
     graph = nx.read_edgelist(data / "edge_list.txt", nodetype=int)
-    embedder = isnn.SubgraphEmbedder(nx.to_scipy_sparse_array(graph, range(60)), features=dataset.features).fit(sets)
+    embedder = isnn.SubgraphEmbedder(nx.to_scipy_sparse_array(graph, range(60)), features=dataset.features).fit(
+        subgraphs
+    )
     assert list(embedder.get_feature_names_out()) == list(table) and "features5" in table
-    np.testing.assert_allclose(embedder.transform(sets[7:9]), table[7:9], atol=1e-5)
+    np.testing.assert_allclose(embedder.transform(subgraphs[7:9]), table[7:9], atol=1e-5)
 
     assert "is an input" in run("embed", data, "--out", data / "subgraphs.csv", status=2).stderr
     assert "Did you mean 'place'" in run("embed", data, "--out", tmp_path / "x.csv", "--parts", "plac", status=2).stderr

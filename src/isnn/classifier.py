@@ -2,8 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import wraps
 from os import PathLike
 from pathlib import Path
@@ -15,10 +14,10 @@ from sklearn.exceptions import NotFittedError
 
 from isnn.data.dataset import Dataset
 from isnn.data.folds import with_validation_rows
-from isnn.data.graph_objects import graph_and_features
-from isnn.data.in_memory import NodeSets, as_subgraphs, node_features
-from isnn.data.label_form import GivenSubgraphs, LabelForm
-from isnn.data.training_set import training_set
+from isnn.data.given_subgraphs import GivenSubgraphs
+from isnn.data.graph_objects import graph_and_features, node_features
+from isnn.data.label_form import LabelForm
+from isnn.data.subgraph_objects import Subgraphs, as_subgraphs
 from isnn.errors import InputError
 from isnn.evaluation.explanation import explanations
 from isnn.evaluation.prediction import Advice, Predictions
@@ -35,8 +34,6 @@ from isnn.runs.saved_model import SavedModel
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-# libsvm and the forests take a weight that rounds to 0 for a row that is not there.
-_LEAST_WEIGHT = 1e-12
 _ADVICE = Advice(
     unknown_nodes='To leave such members out, call set_params(unknown_nodes="drop"). '
     "For a graph that has grown, call with_graph.",
@@ -163,7 +160,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
     @_also_named("subgraphs", "dataset")
     def fit(
         self,
-        X: NodeSets | Dataset,
+        X: Subgraphs | Dataset,
         y: Any = None,
         *,
         groups: Any = None,
@@ -207,7 +204,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
             form = LabelForm.of(y)
             given = GivenSubgraphs(X)
             labels = form.names_of(given.labels(y))
-            dataset = self._training_set(given, labels, groups, sample_weight, method, options)
+            dataset = self._training_dataset(given, labels, groups, sample_weight, method, options)
 
         scratch = None
         if folder is None:
@@ -222,7 +219,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     @_also_named("subgraphs")
-    def predict(self, X: NodeSets) -> list[str] | list[list[str]] | np.ndarray:
+    def predict(self, X: Subgraphs) -> list[str] | list[list[str]] | np.ndarray:
         """Classify new subgraphs.
 
         Args:
@@ -238,7 +235,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         return new.class_names if self._model.multilabel else [only for (only,) in new.class_names]
 
     @_also_named("subgraphs")
-    def predict_proba(self, X: NodeSets) -> np.ndarray:
+    def predict_proba(self, X: Subgraphs) -> np.ndarray:
         """Give the probability of each class.
 
         Args:
@@ -250,7 +247,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         return self._in_order_of_classes(self._predictions(X).probabilities)
 
     @_also_named("subgraphs")
-    def score(self, X: NodeSets, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Subgraphs, y: Any, sample_weight: Any = None) -> float:
         """Give micro-F1, which is the accuracy where each subgraph has one label.
 
         Args:
@@ -269,7 +266,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         totals = [len(own) + len(found) for own, found in zip(labels, predicted, strict=True)]
         return float(2 * (weights @ hits) / (weights @ totals))
 
-    def trust(self, subgraphs: NodeSets) -> np.ndarray:
+    def trust(self, subgraphs: Subgraphs) -> np.ndarray:
         """Say how often the model was right on held-out subgraphs like each of these.
 
         Args:
@@ -281,7 +278,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         """
         return self._predictions(subgraphs).trust.share
 
-    def unfamiliar(self, subgraphs: NodeSets) -> np.ndarray:
+    def unfamiliar(self, subgraphs: Subgraphs) -> np.ndarray:
         """Say which subgraphs are unlike those in training. About 5% of ordinary ones are.
 
         Args:
@@ -292,7 +289,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         """
         return self._predictions(subgraphs).unfamiliar
 
-    def explain(self, subgraphs: NodeSets) -> list[dict[Any, dict[str, float]]]:
+    def explain(self, subgraphs: Subgraphs) -> list[dict[Any, dict[str, float]]]:
         """Give each member's part in the prediction: how far the class's log-odds fall without it.
 
         Args:
@@ -312,7 +309,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
             for explanation in explanations(self._model, new.members, new.covariates)
         ]
 
-    def embed(self, subgraphs: NodeSets) -> np.ndarray:
+    def embed(self, subgraphs: Subgraphs) -> np.ndarray:
         """Give the vectors that the method's last layers classify.
 
         Args:
@@ -323,7 +320,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         """
         return self._predictions(subgraphs).embeddings
 
-    def nearest(self, subgraphs: NodeSets, count: int = 3) -> list[list[Neighbour]]:
+    def nearest(self, subgraphs: Subgraphs, count: int = 3) -> list[list[Neighbour]]:
         """Find the training subgraphs that are most like each new one.
 
         Args:
@@ -409,7 +406,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
             raise _NotTrainedError("This classifier is not trained yet. Call fit, or use load_model.")
         return self._saved
 
-    def _training_set(
+    def _training_dataset(
         self,
         given: GivenSubgraphs,
         labels: Sequence[Sequence[str]],
@@ -421,11 +418,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         implementation = load(method.source)
         if sample_weight is not None and not implementation.uses_weights:
             raise InputError(f"{method.source} takes no sample_weight, as it does not set USES_WEIGHTS = True.")
-        weights = given.weights(sample_weight, labels)
-        labels = [names if weight > 0 else [] for names, weight in zip(labels, weights, strict=True)]
-        dataset = training_set(self.graph, given, labels, groups, self.features, self._read_options())
-        names = (subgraph.name for subgraph in given.subgraphs)
-        dataset = _weighted(dataset, dict(zip(names, weights, strict=True)))
+        dataset = given.for_training(self.graph, self.features, labels, groups, sample_weight, self._read_options())
         run = Run(identity_of(dataset, method, options.seed, options.epochs), implementation, Path())
         return with_validation_rows(dataset) if run.selects_epoch else dataset
 
@@ -435,10 +428,10 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         names = ("unknown_nodes", "directed", "repeats", "covariates")
         return ReadOptions.parse({name: getattr(self, name) for name in names}, "Options")
 
-    def _predictions(self, node_sets: NodeSets) -> Predictions:
+    def _predictions(self, subgraphs: Subgraphs) -> Predictions:
         """Each subgraph must keep its row, so one that has no member in the graph is always refused."""
         policy: UnknownNodes = "error" if self._read_options().unknown_nodes == "error" else "drop"
-        new = Predictions(self._model, as_subgraphs(node_sets), policy, _ADVICE)
+        new = Predictions(self._model, as_subgraphs(subgraphs), policy, _ADVICE)
         if new.left_out:
             raise InputError(f"{new.left_out[0].where} has no member in the graph, so it can't be classified.")
         return new
@@ -460,15 +453,6 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = form.classes if form else stored
         self._form = form
         self._saved = model
-
-
-def _weighted(dataset: Dataset, by_name: Mapping[str, float]) -> Dataset:
-    """Give the labelled subgraphs their weights, scaled to a mean of 1. Equal weights are the same as none."""
-    weights = np.array([by_name[name] for name in dataset.subgraph_ids])
-    labelled = weights[dataset.labels.any(axis=1)]
-    if not np.ptp(labelled):
-        return dataset
-    return replace(dataset, weights=(weights / labelled.mean()).clip(min=_LEAST_WEIGHT).astype(np.float32))
 
 
 def load_model(folder: str | PathLike[str], method_file: str | PathLike[str] | None = None) -> SubgraphClassifier:

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from isnn.data.in_memory import NodeSets, as_subgraphs, contents_of
+from isnn.data.in_memory import contents_of
+from isnn.data.subgraph_objects import Subgraphs, as_subgraphs
 from isnn.errors import InputError
 from isnn.readers.members import Subgraph, match_members, membership_matrix
 from isnn.readers.options import ReadOptions, Repeats, UnknownNodes
@@ -52,7 +53,7 @@ class SubgraphEmbedder(TransformerMixin, BaseEstimator):
         self.directed = directed
         self.repeats = repeats
 
-    def fit(self, X: NodeSets, y: Any = None) -> Self:
+    def fit(self, X: Subgraphs, y: Any = None) -> Self:
         """Learn the centre and the scale of each column.
 
         Args:
@@ -72,7 +73,7 @@ class SubgraphEmbedder(TransformerMixin, BaseEstimator):
         self._node_numbers = {node: number for number, node in enumerate(contents.graph.node_ids)}
         return self
 
-    def transform(self, X: NodeSets) -> np.ndarray:
+    def transform(self, X: Subgraphs) -> np.ndarray:
         """Embed subgraphs.
 
         Args:

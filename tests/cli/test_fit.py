@@ -17,13 +17,13 @@ from isnn.runs.held_out import read_held_out, read_thresholds
 
 def test_a_rare_class_leads_and_gets_a_threshold_that_no_test_label_chose(tmp_path):
     rng, rare, rows = np.random.default_rng(0), np.arange(600) % 17 == 0, np.arange(600)
-    sets = [" ".join(map(str, [*rng.choice(300, 5), rng.integers(12 if is_rare else 300)])) for is_rare in rare]
+    subgraphs = [" ".join(map(str, [*rng.choice(300, 5), rng.integers(12 if is_rare else 300)])) for is_rare in rare]
     is_test = rows >= 420
     splits = np.select([is_test, rows >= 380], ["test", "val"], "train")
     outputs = []
     for name, labels in (("given", rare), ("scrambled", np.where(is_test, np.roll(rare, 1), rare))):
         write_csv(tmp_path / name / "edges.csv", ["source", "target"], nx.path_graph(300).edges)
-        cells = zip(sets, np.where(labels, "fraud", "normal"), splits, strict=True)
+        cells = zip(subgraphs, np.where(labels, "fraud", "normal"), splits, strict=True)
         write_csv(tmp_path / name / "subgraphs.csv", ["nodes", "label", "split"], cells)
         outputs.append(run("fit", tmp_path / name, "--out", tmp_path / name / "run", "--set", "trees=8").stdout)
     folder = tmp_path / "given/run"

@@ -146,9 +146,11 @@ def test_predict_takes_a_list_of_nodes_and_gene_sets_with_unknown_members(traine
 
 def test_fit_takes_named_files_and_writes_nothing_if_one_is_bad(data, tmp_path):
     lines = [line.split("\t") for line in (data / "subgraphs.pth").read_text().splitlines()]
-    (sets := tmp_path / "sets.csv").write_text("ids,topic\n" + "".join(f"{line[0]}-99,{line[1]}\n" for line in lines))
+    (subgraphs := tmp_path / "sets.csv").write_text(
+        "ids,topic\n" + "".join(f"{line[0]}-99,{line[1]}\n" for line in lines)
+    )
     (cut := tmp_path / "graph.gml").write_text("graph [ node [")
-    options = ["--subgraphs", sets, "--column=nodes=ids", "--column=label=topic", "--unknown-nodes=drop"]
+    options = ["--subgraphs", subgraphs, "--column=nodes=ids", "--column=label=topic", "--unknown-nodes=drop"]
     options += ["--method", "membership", "--epochs", 2, "--out", tmp_path / "run"]
     assert "graph.gml is cut off or is not valid GML" in run("fit", "--edges", cut, *options, status=2).stderr
     assert not (tmp_path / "run").exists()

@@ -15,19 +15,19 @@ from isnn.io.files import digest, write_csv
 
 
 def families(rng, count, nodes, hub=()):
-    """Each family has four sets, which share five of their twelve members."""
+    """Each family has four subgraphs, which share five of their twelve members."""
     cores = [rng.choice(nodes, 5, replace=False) for _ in range(count)]
     return [{*hub, *cores[row // 4], *rng.integers(nodes, size=7)} for row in range(4 * count)]
 
 
-def linked(sets, nodes):
-    links = relatives.find_relatives(members_of([sorted(nodes) for nodes in sets], nodes))
+def linked(subgraphs, nodes):
+    links = relatives.find_relatives(members_of([sorted(nodes) for nodes in subgraphs], nodes))
     return {tuple(sorted(pair)) for pair in zip(links.first.tolist(), links.second.tolist(), strict=True)}
 
 
-def folder_of(path, sets, labels, **columns):
+def folder_of(path, subgraphs, labels, **columns):
     write_csv(path / "edges.csv", ["source", "target"], nx.path_graph(1000).edges)
-    columns = {"nodes": [" ".join(map(str, nodes)) for nodes in sets], "label": labels} | columns
+    columns = {"nodes": [" ".join(map(str, nodes)) for nodes in subgraphs], "label": labels} | columns
     write_csv(path / "subgraphs.csv", list(columns), zip(*columns.values(), strict=True))
     return path
 
@@ -45,12 +45,12 @@ def test_the_relatives_are_the_families_with_or_without_a_hub(hub):
 def test_sets_that_overlap_by_chance_are_seldom_relatives():
     rng = np.random.default_rng(0)
     frequencies = rng.beta(0.5, 1.5, 300)
-    sets = [np.flatnonzero(rng.random(300) < frequencies * rng.uniform(0.3, 1.5)) for _ in range(300)]
-    assert np.mean([len({*sets[0]} & {*other}) / min(len(sets[0]), len(other)) for other in sets]) > 0.4
-    assert len(linked(sets, 300)) <= 5
+    subgraphs = [np.flatnonzero(rng.random(300) < frequencies * rng.uniform(0.3, 1.5)) for _ in range(300)]
+    assert np.mean([len({*subgraphs[0]} & {*other}) / min(len(subgraphs[0]), len(other)) for other in subgraphs]) > 0.4
+    assert len(linked(subgraphs, 300)) <= 5
 
 
-def test_the_pairs_looked_at_grow_linearly_when_all_sets_share_a_hub(monkeypatch):
+def test_the_pairs_looked_at_grow_linearly_when_all_subgraphs_share_a_hub(monkeypatch):
     sizes, most_shared = [], relatives._most_shared
     monkeypatch.setattr(relatives, "_most_shared", lambda *given: sizes.append(given[0].nnz) or most_shared(*given))
     totals = []
@@ -65,21 +65,24 @@ def test_a_chain_is_cut_but_a_class_that_only_draws_on_its_own_nodes_is_no_famil
     graph, rng, labels = nx.path_graph(1000), np.random.default_rng(0), np.arange(450) // 150
     chain = isnn.make_dataset(graph, [range(2 * row, 2 * row + 10) for row in range(450)], labels)
     assert np.bincount(chain.groups).max() == 45 and chain.grouping.parted < 0.2 * 450
-    sets = [30 * label + rng.choice(30, 8, replace=False) for label in labels]
-    drawn = isnn.make_dataset(graph, sets, labels)
+    subgraphs = [30 * label + rng.choice(30, 8, replace=False) for label in labels]
+    drawn = isnn.make_dataset(graph, subgraphs, labels)
     assert np.bincount(drawn.groups).max() < 10 and not drawn.grouping.inseparable
 
 
 def test_the_splits_keep_relatives_together_unless_the_user_says_otherwise(tmp_path):
     family, site = np.arange(200) // 4, np.arange(200) % 20
-    sets = families(np.random.default_rng(0), 50, 1000)
-    plain = isnn.load_dataset(folder_of(tmp_path, sets, family % 2, site=site))
+    subgraphs = families(np.random.default_rng(0), 50, 1000)
+    plain = isnn.load_dataset(folder_of(tmp_path, subgraphs, family % 2, site=site))
     assert parts_each(family, plain.splits) == 1 and plain.summary()["splits"] == {"train": 160, "val": 20, "test": 20}
     assert parts_each(family, isnn.load_dataset(tmp_path, groups="none").splits) > 1
     assert parts_each(site, isnn.load_dataset(tmp_path, groups="site").splits) == 1
-    assert parts_each(site, isnn.make_dataset(nx.path_graph(1000), sets, family % 2, groups=site).splits) == 1
+    assert parts_each(site, isnn.make_dataset(nx.path_graph(1000), subgraphs, family % 2, groups=site).splits) == 1
     for column in ("group", "fold"):
-        assert parts_each(site, isnn.load_dataset(folder_of(tmp_path, sets, family % 2, **{column: site})).splits) == 1
+        assert (
+            parts_each(site, isnn.load_dataset(folder_of(tmp_path, subgraphs, family % 2, **{column: site})).splits)
+            == 1
+        )
         assert parts_each(family, isnn.load_dataset(tmp_path, groups="overlap").splits) == 1
 
 
@@ -94,9 +97,9 @@ def test_a_column_that_looks_like_a_group_is_named_and_one_that_renames_the_clas
     rng, rows = np.random.default_rng(0), np.arange(120)
     labels = rows // 4 % 3
     others = {"name_of_class": labels + 7, "sex": rows % 2, "age": rng.integers(20, 50, 120)}
-    sets = rng.integers(1000, size=(120, 6))
-    assert isnn.load_dataset(folder_of(tmp_path, sets, labels, **others)).grouping.grouplike_column is None
-    dataset = isnn.load_dataset(folder_of(tmp_path, sets, labels, **others, patient=rows // 4))
+    subgraphs = rng.integers(1000, size=(120, 6))
+    assert isnn.load_dataset(folder_of(tmp_path, subgraphs, labels, **others)).grouping.grouplike_column is None
+    dataset = isnn.load_dataset(folder_of(tmp_path, subgraphs, labels, **others, patient=rows // 4))
     assert (dataset.grouping.grouplike_column, dataset.grouping.parts_grouplike_column) == ("patient", True)
     write_prepared(tmp_path / "prepared", dataset)
     assert read_prepared(tmp_path / "prepared").grouping == dataset.grouping

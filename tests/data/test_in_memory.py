@@ -13,7 +13,7 @@ from torch_geometric.utils import from_networkx
 from isnn import InputError, make_dataset
 
 GRAPH = nx.path_graph("dcba")
-SETS = {"w": ["a"], "x": ["b"], "y": ["c"], "z": ["d"]}
+SUBGRAPHS = {"w": ["a"], "x": ["b"], "y": ["c"], "z": ["d"]}
 SPLITS = ["train", "train", "train", "val"]
 HOT = [[1, 0, 0], [0, 1, 1], [0, 1, 0], [1, 0, 0]]
 
@@ -22,7 +22,7 @@ def label_text(dataset):
     return " ".join("+".join(np.array(dataset.classes)[row]) or "?" for row in dataset.labels)
 
 
-@pytest.mark.parametrize("subgraphs", [SETS, pd.Series(SETS)])
+@pytest.mark.parametrize("subgraphs", [SUBGRAPHS, pd.Series(SUBGRAPHS)])
 @pytest.mark.parametrize(
     ("labels", "expected"),
     [
@@ -36,27 +36,29 @@ def label_text(dataset):
         ([[0], [0, 1], [1], [0]], "0 0+1 1 0"),
         *((form(HOT), "0 1+2 1 0") for form in (list, np.array, torch.Tensor, sp.csr_array)),
         (np.array(HOT, bool), "0 1+2 1 0"),
-        (pd.DataFrame(HOT, index=list(SETS), columns=list("pqr"))[::-1], "p q+r q p"),
+        (pd.DataFrame(HOT, index=list(SUBGRAPHS), columns=list("pqr"))[::-1], "p q+r q p"),
     ],
 )
 def test_labels(subgraphs, labels, expected):
-    dataset = make_dataset(GRAPH, subgraphs, labels, splits=pd.Series(SPLITS, index=list(SETS))[::-1])
-    assert (label_text(dataset), dataset.subgraph_ids, dataset.splits[-1]) == (expected, tuple(SETS), 1)
+    dataset = make_dataset(GRAPH, subgraphs, labels, splits=pd.Series(SPLITS, index=list(SUBGRAPHS))[::-1])
+    assert (label_text(dataset), dataset.subgraph_ids, dataset.splits[-1]) == (expected, tuple(SUBGRAPHS), 1)
 
 
 def test_a_series_beside_a_list_is_matched_by_position(caplog):
     labels = pd.Series(list("ppqq"), index=[3, 2, 1, 0])
-    assert label_text(make_dataset(GRAPH, list(SETS.values()), labels, splits=SPLITS)) == "p p q q"
+    assert label_text(make_dataset(GRAPH, list(SUBGRAPHS.values()), labels, splits=SPLITS)) == "p p q q"
     assert "matched by position and not by its index" in caplog.text
 
 
 def test_a_frame_of_features_is_matched_by_its_index():
     frame = pd.DataFrame(FEATURES, index=list("dcba")).sort_index()
-    np.testing.assert_array_equal(make_dataset(GRAPH, SETS, "pqpq", splits=SPLITS, features=frame).features, FEATURES)
-    unnamed = make_dataset(GRAPH, SETS, "pqpq", splits=SPLITS, features=pd.DataFrame(FEATURES))
+    np.testing.assert_array_equal(
+        make_dataset(GRAPH, SUBGRAPHS, "pqpq", splits=SPLITS, features=frame).features, FEATURES
+    )
+    unnamed = make_dataset(GRAPH, SUBGRAPHS, "pqpq", splits=SPLITS, features=pd.DataFrame(FEATURES))
     np.testing.assert_array_equal(unnamed.features, FEATURES)
     with pytest.raises(InputError, match="lacks the nodes 'a'"):
-        make_dataset(GRAPH, SETS, "pqpq", splits=SPLITS, features=frame[1:])
+        make_dataset(GRAPH, SUBGRAPHS, "pqpq", splits=SPLITS, features=frame[1:])
 
 
 def test_from_networkx_keeps_its_weights():
@@ -78,13 +80,13 @@ def test_a_data_may_have_weights_in_edge_attr_an_adj_t_and_a_sparse_x():
 
 
 def test_the_advice_for_an_unknown_node_can_be_followed():
-    subgraphs = SETS | {"w": ["a", "e"]}
+    subgraphs = SUBGRAPHS | {"w": ["a", "e"]}
     with pytest.raises(InputError, match="unknown_nodes"):
         make_dataset(GRAPH, subgraphs, "pqpq", splits=SPLITS)
     dropped, isolated = (
         make_dataset(GRAPH, subgraphs, "pqpq", splits=SPLITS, unknown_nodes=x) for x in ("drop", "isolate")
     )
-    assert dropped.sha256 == make_dataset(GRAPH, SETS, "pqpq", splits=SPLITS).sha256
+    assert dropped.sha256 == make_dataset(GRAPH, SUBGRAPHS, "pqpq", splits=SPLITS).sha256
     assert isolated.node_ids == tuple("dcbae")
 
 

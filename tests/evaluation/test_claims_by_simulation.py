@@ -10,7 +10,8 @@ import pytest
 from scipy.sparse import coo_array
 
 from isnn.data.folds import make_folds
-from isnn.data.in_memory import assembled, named_subgraphs
+from isnn.data.in_memory import assembled
+from isnn.data.subgraph_objects import named_subgraphs
 from isnn.evaluation.cross_validation import Outcome
 from isnn.evaluation.findings import Findings
 from isnn.evaluation.folds import Folding
@@ -55,8 +56,8 @@ def outcome_of(folding, candidate, dataset):
     return Outcome(candidate, [], reported, None, reported if dataset.grouping.own_test_rows else None)
 
 
-def findings_on(sets, labels, splits=None):
-    subgraphs = named_subgraphs([np.unique(nodes).tolist() for nodes in sets])[0]
+def findings_on(subgraphs, labels, splits=None):
+    subgraphs = named_subgraphs([np.unique(nodes).tolist() for nodes in subgraphs])[0]
     for row, subgraph in enumerate(subgraphs):
         subgraph.labels = {str(labels[row])}
         subgraph.split = splits and splits[row]
@@ -91,15 +92,15 @@ def community(rng):
 
 
 def drift(rng):
-    sets, labels = community(rng)
+    subgraphs, labels = community(rng)
     labels[-60:] = rng.integers(2, size=60)
-    return sets, labels, ["train"] * (ROWS - 60) + ["test"] * 60
+    return subgraphs, labels, ["train"] * (ROWS - 60) + ["test"] * 60
 
 
 def markers_of_a_rare_class(rng):
-    sets, labels = random_rare_labels(rng)
-    sets[labels, :2] = rng.integers(4, size=(labels.sum(), 2))
-    return sets, labels
+    subgraphs, labels = random_rare_labels(rng)
+    subgraphs[labels, :2] = rng.integers(4, size=(labels.sum(), 2))
+    return subgraphs, labels
 
 
 @pytest.mark.parametrize(

@@ -30,10 +30,10 @@ QUICK = ("--methods", "membership", "--jobs", 1, "--folds", 5)
 GRAPH = nx.connected_caveman_graph(3, 30)
 
 
-def write(folder, sets, labels, graph=GRAPH, **columns):
+def write(folder, subgraphs, labels, graph=GRAPH, **columns):
     write_csv(folder / "edges.csv", ["source", "target"], graph.edges)
-    columns = {"subgraph": [f"s{row}" for row in range(len(sets))], "label": labels} | columns
-    columns["nodes"] = [" ".join(map(str, nodes)) for nodes in sets]
+    columns = {"subgraph": [f"s{row}" for row in range(len(subgraphs))], "label": labels} | columns
+    columns["nodes"] = [" ".join(map(str, nodes)) for nodes in subgraphs]
     write_csv(folder / "subgraphs.csv", list(columns), zip(*columns.values(), strict=True))
     return folder
 
@@ -44,10 +44,10 @@ def caves(kinds, size=4):
 
 
 def families():
-    """Each of 30 families has near copies of one set, and a label that nothing else gives away."""
+    """Each of 30 families has near copies of one subgraph, and a label that nothing else gives away."""
     rng, family = np.random.default_rng(0), np.arange(150) // 5
-    sets = [(10 * one + rng.choice(10, 8, replace=False)).tolist() for one in family]
-    return sets, rng.permutation(np.arange(30) % 2)[family], nx.path_graph(300), family
+    subgraphs = [(10 * one + rng.choice(10, 8, replace=False)).tolist() for one in family]
+    return subgraphs, rng.permutation(np.arange(30) % 2)[family], nx.path_graph(300), family
 
 
 def scores(out):
@@ -174,8 +174,8 @@ def test_labels_at_random_are_said_to_be_unpredictable_in_the_first_sentence(tmp
 
 def test_a_rare_class_does_not_hide_behind_a_high_micro_f1(tmp_path):
     rng, rare = np.random.default_rng(0), np.arange(1000) % 25 == 0
-    sets = [[*rng.choice(900, 8), *rng.integers(20 if is_rare else 900, size=2)] for is_rare in rare]
-    write(tmp_path, sets, np.where(rare, "fraud", "normal"), nx.path_graph(900))
+    subgraphs = [[*rng.choice(900, 8), *rng.integers(20 if is_rare else 900, size=2)] for is_rare in rare]
+    write(tmp_path, subgraphs, np.where(rare, "fraud", "normal"), nx.path_graph(900))
     text = " ".join(run("evaluate", tmp_path, "--out", tmp_path / "out", *QUICK, "--folds", 10).stdout.split())
     assert float(scores(tmp_path / "out")["majority", "micro_f1"]["mean"]) == 0.96
     assert text.startswith("These labels can be predicted") and "report: average precision for “fraud”" in text
@@ -197,9 +197,15 @@ def test_the_commands_of_the_docs_run_on_the_example(tmp_path, monkeypatch):
 
 
 def test_relatives_stay_together_by_default_and_random_folds_say_that_they_part_them(tmp_path, monkeypatch):
-    sets, labels, graph, family = families()
+    subgraphs, labels, graph, family = families()
     spaces = np.resize([" ", "\xa0"], len(family))
-    write(tmp_path, sets, labels, graph, Family=[f"kin{space}{kin}" for space, kin in zip(spaces, family, strict=True)])
+    write(
+        tmp_path,
+        subgraphs,
+        labels,
+        graph,
+        Family=[f"kin{space}{kin}" for space, kin in zip(spaces, family, strict=True)],
+    )
     result = run("evaluate", tmp_path, "--out", tmp_path / "loose", *QUICK, "--groups", "none")
     score = answer(tmp_path / "loose")["score"]
     assert score["mean"] > 0.9 and re.search(r"split at random; \d+% of those tested have a relative", score["on"])
@@ -257,10 +263,10 @@ def test_results_never_go_into_the_folder_of_the_inputs(tmp_path, command):
 
 def test_a_fold_column_gives_the_folds_and_several_labels_are_scored(tmp_path):
     kinds, folds = np.arange(90) % 3, np.array(["north", "south", "west"])[np.arange(90) // 30]
-    sets, both = caves(kinds), (np.arange(90) % 4 == 0) & (kinds > 0)
-    sets = [nodes + [0, 1, 2, 3] * bool(extra) for nodes, extra in zip(sets, both, strict=True)]
+    subgraphs, both = caves(kinds), (np.arange(90) % 4 == 0) & (kinds > 0)
+    subgraphs = [nodes + [0, 1, 2, 3] * bool(extra) for nodes, extra in zip(subgraphs, both, strict=True)]
     labels = ["a|" * bool(extra) + "abc"[kind] for kind, extra in zip(kinds, both, strict=True)]
-    write(tmp_path, sets, labels, Fold=folds)
+    write(tmp_path, subgraphs, labels, Fold=folds)
     run("evaluate", tmp_path, "--out", tmp_path / "out", "--methods", "membership", "--jobs", 1)
     rows = read_csv(tmp_path / "out/predictions.csv")
     assert [(row["fold"], row["label"]) for row in rows] == list(zip(folds, labels, strict=True))

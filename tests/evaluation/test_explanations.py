@@ -33,18 +33,22 @@ def membership():
 
 @pytest.mark.parametrize("method", ["membership", "isnn_plus", "auto"])
 def test_explanations_find_the_planted_nodes_and_are_faithful(method):
-    model, (sets, kinds), rng = trained(method), planted(30, 1), np.random.default_rng(2)
-    ranked = [list(map(int, found[kind])) for found, kind in zip(model.explain(sets), kinds, strict=True)]
-    assert np.mean([np.isin(order[:3], nodes[:3]) for order, nodes in zip(ranked, sets, strict=True)]) > 0.9
+    model, (subgraphs, kinds), rng = trained(method), planted(30, 1), np.random.default_rng(2)
+    ranked = [list(map(int, found[kind])) for found, kind in zip(model.explain(subgraphs), kinds, strict=True)]
+    assert np.mean([np.isin(order[:3], nodes[:3]) for order, nodes in zip(ranked, subgraphs, strict=True)]) > 0.9
 
     def mean_probability(subgraphs):
         return model.predict_proba(subgraphs)[np.arange(30), kinds].mean()
 
     top, random = ([order[3:] for order in orders] for orders in (ranked, map(rng.permutation, ranked)))
-    assert mean_probability(sets) - mean_probability(top) > 2 * (mean_probability(sets) - mean_probability(random)) > 0
+    assert (
+        mean_probability(subgraphs) - mean_probability(top)
+        > 2 * (mean_probability(subgraphs) - mean_probability(random))
+        > 0
+    )
 
 
-def test_a_part_is_the_fall_in_log_odds_and_does_not_depend_on_the_other_sets(membership):
+def test_a_part_is_the_fall_in_log_odds_and_does_not_depend_on_the_other_subgraphs(membership):
     nodes = [11, 12, 3, 100]
     odds = logit(membership.predict_proba([nodes, *([one for one in nodes if one != out] for out in nodes)])[:, 1])
     expected = pytest.approx(dict(zip(map(str, nodes), odds[0] - odds[1:], strict=True)), abs=1e-5)
@@ -53,7 +57,9 @@ def test_a_part_is_the_fall_in_log_odds_and_does_not_depend_on_the_other_sets(me
     assert membership.explain([[5]]) == [{0: {"5": pytest.approx(alone, abs=1e-5)}}]
 
 
-def test_a_large_set_costs_a_bounded_number_of_predictions_and_its_planted_nodes_are_found(membership, monkeypatch):
+def test_a_large_subgraph_costs_a_bounded_number_of_predictions_and_its_planted_nodes_are_found(
+    membership, monkeypatch
+):
     rows, embed, nodes = [], membership._model.embed, [*range(30, 430), 21, 25, 28]
     monkeypatch.setattr(membership._model, "embed", lambda members, _: rows.append(members.shape[0]) or embed(members))
     members = membership._predictions([nodes]).members
@@ -63,16 +69,18 @@ def test_a_large_set_costs_a_bounded_number_of_predictions_and_its_planted_nodes
 
 
 def test_each_of_several_predicted_classes_is_explained_by_its_own_members():
-    sets, kinds = planted(150, 0, strays=2)
+    subgraphs, kinds = planted(150, 0, strays=2)
     labels = [[kind] for kind in kinds] + [[0, 1]] * 30
-    sets += [sets[row] + sets[row + 1] for row in range(0, 90, 3)]
-    (found,) = isnn.SubgraphClassifier("membership", graph=GRAPH).fit(sets, labels).explain([[1, 2, 3, 11, 12, 13]])
+    subgraphs += [subgraphs[row] + subgraphs[row + 1] for row in range(0, 90, 3)]
+    (found,) = (
+        isnn.SubgraphClassifier("membership", graph=GRAPH).fit(subgraphs, labels).explain([[1, 2, 3, 11, 12, 13]])
+    )
     assert {kind: set(list(parts)[:3]) for kind, parts in found.items()} == {0: set("123"), 1: {"11", "12", "13"}}
 
 
-def exact_and_quick(model, sets, monkeypatch):
+def exact_and_quick(model, subgraphs, monkeypatch):
     """Return the parts with each rest described anew and as by default, and how many rows the default described."""
-    members, described, views_of = model._predictions(sets).members, [], ensemble.views_of
+    members, described, views_of = model._predictions(subgraphs).members, [], ensemble.views_of
     with monkeypatch.context() as patch:
         patch.setattr(ensemble, "_LARGEST_DESCRIBED_ANEW", 10**6)
         exact = [found.parts[:, 0] for found in explanation.explanations(model._model, members)]
@@ -80,18 +88,20 @@ def exact_and_quick(model, sets, monkeypatch):
     return exact, [found.parts[:, 0] for found in explanation.explanations(model._model, members)], sum(described)
 
 
-def test_auto_describes_a_large_set_once_and_ranks_its_members_as_leaving_each_out_does(monkeypatch):
+def test_auto_describes_a_large_subgraph_once_and_ranks_its_members_as_leaving_each_out_does(monkeypatch):
     rng, graph = np.random.default_rng(0), nx.planted_partition_graph(3, 200, 0.04, 0.004, seed=0)
     kinds = np.arange(130) % 3
-    sets = [np.r_[200 * kind + rng.choice(200, 6), rng.choice(600, 44)] for kind in kinds]
-    model = isnn.SubgraphClassifier(graph=graph, trees=40).fit(sets[:120], kinds[:120])
-    exact, quick, described = exact_and_quick(model, sets[120:], monkeypatch)
+    subgraphs = [np.r_[200 * kind + rng.choice(200, 6), rng.choice(600, 44)] for kind in kinds]
+    model = isnn.SubgraphClassifier(graph=graph, trees=40).fit(subgraphs[:120], kinds[:120])
+    exact, quick, described = exact_and_quick(model, subgraphs[120:], monkeypatch)
     assert described < 200 and min(spearmanr(*pair)[0] for pair in zip(exact, quick, strict=True)) > 0.95
 
 
 def test_where_shape_decides_it_leaves_each_member_out_in_full(monkeypatch):
     pieces = [(nx.cycle_graph if row % 2 else nx.path_graph)(42 + row % 5) for row in range(62)]
-    sets = np.split(np.arange(sum(map(len, pieces))), np.cumsum(list(map(len, pieces)))[:-1])
-    model = isnn.SubgraphClassifier(graph=nx.disjoint_union_all(pieces), trees=20).fit(sets[:60], np.arange(60) % 2)
-    exact, quick, _ = exact_and_quick(model, sets[60:], monkeypatch)
+    subgraphs = np.split(np.arange(sum(map(len, pieces))), np.cumsum(list(map(len, pieces)))[:-1])
+    model = isnn.SubgraphClassifier(graph=nx.disjoint_union_all(pieces), trees=20).fit(
+        subgraphs[:60], np.arange(60) % 2
+    )
+    exact, quick, _ = exact_and_quick(model, subgraphs[60:], monkeypatch)
     np.testing.assert_array_equal(np.concatenate(exact), np.concatenate(quick))

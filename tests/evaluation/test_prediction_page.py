@@ -14,7 +14,7 @@ import isnn
 from isnn.io.files import write_csv
 from isnn.runs.held_out import write_thresholds
 
-# There are 66 cliques of four nodes. A set has two nodes of its class's clique, and two of any.
+# There are 66 cliques of four nodes. A subgraph has two nodes of its class's clique, and two of any.
 GRAPH = nx.relabel_nodes(nx.caveman_graph(66, 4), "Gene_with_a_long_name_{}".format)
 NODES = np.array(GRAPH)
 CLASSES = np.array([f"Autosomal_recessive_syndrome_{number}" for number in range(66)])
@@ -38,10 +38,10 @@ def planted(kinds, seed):
     return [NODES[[*(4 * kind + rng.choice(4, 2, replace=False)), *rng.choice(264, 2)]].tolist() for kind in kinds]
 
 
-def predict(folder, sets, labels, new):
-    """Train with a third of the sets held out, and classify the new ones."""
-    splits = np.array(["train", "train", "val"])[np.arange(len(sets)) * 3 // len(sets)]
-    dataset = isnn.make_dataset(GRAPH, sets, labels, splits=splits)
+def predict(folder, subgraphs, labels, new):
+    """Train with a third of the subgraphs held out, and classify the new ones."""
+    splits = np.array(["train", "train", "val"])[np.arange(len(subgraphs)) * 3 // len(subgraphs)]
+    dataset = isnn.make_dataset(GRAPH, subgraphs, labels, splits=splits)
     isnn.SubgraphClassifier("membership").fit(dataset, folder=folder / "model")
     write_csv(folder / "new.csv", ["subgraph", "nodes"], ((name, " ".join(nodes)) for name, nodes in new.items()))
     outputs = {"out": "out #1.csv", "explain": "more/parts.csv", "report": "page.html"}
@@ -71,13 +71,15 @@ def table(page):
 
 def test_the_files_say_what_the_library_does(folder):
     model = isnn.load_model(folder / "model").set_params(unknown_nodes="drop")
-    sets = [row["nodes"].split() for row in read_csv(folder / "new.csv")[:-1]]
+    subgraphs = [row["nodes"].split() for row in read_csv(folder / "new.csv")[:-1]]
     rows = read_csv(folder / "out #1.csv")
-    assert [row["predicted"] for row in rows] == model.predict(sets)
-    assert [row["unfamiliar"] == "true" for row in rows] == model.unfamiliar(sets).tolist()
-    assert [float(row["trust"] or "nan") for row in rows] == pytest.approx(model.trust(sets), abs=0.006, nan_ok=True)
+    assert [row["predicted"] for row in rows] == model.predict(subgraphs)
+    assert [row["unfamiliar"] == "true" for row in rows] == model.unfamiliar(subgraphs).tolist()
+    assert [float(row["trust"] or "nan") for row in rows] == pytest.approx(
+        model.trust(subgraphs), abs=0.006, nan_ok=True
+    )
     assert (rows[-3]["coverage"], rows[-1]["unfamiliar"], rows[-1]["trust"]) == ("0.75", "true", "")
-    assert "1 more set could not be classified, for having no member in the graph: lost." in paragraphs(
+    assert "1 more subgraph could not be classified, for having no member in the graph: lost." in paragraphs(
         folder / "page.html"
     )
     parts = [row for row in read_csv(folder / "more/parts.csv") if row["subgraph"] == MARKUP]
@@ -132,8 +134,8 @@ def test_a_search_finds_words_and_members_survives_back_and_is_stated_in_print(f
         page.emulate_media(media="print")
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
         assert len(table(page)) == 117 and not page.locator("form").is_visible()
-        assert page.locator("#status").inner_text() == "Only sets that match “set” are listed: 117 of 120."
-        assert page.locator("#cards-status").inner_text() == "These are sets 1 to 50 of the table's 117."
+        assert page.locator("#status").inner_text() == "Only subgraphs that match “set” are listed: 117 of 120."
+        assert page.locator("#cards-status").inner_text() == "These are subgraphs 1 to 50 of the table's 117."
         links = [link.get_attribute("href") for link in page.locator("#files a").all()]
     assert [unquote(link) for link in links] == ["out #1.csv", "more/parts.csv"] and "#" not in links[0]
 
@@ -146,7 +148,7 @@ def test_a_card_has_its_values_as_text_and_its_picture_is_saved_whole_also_in_da
     parts = {row["node"]: row for row in read_csv(folder / "more/parts.csv") if row["subgraph"] == HALLMARK}
     against = -float(parts[NODES[8]]["contribution"])
     assert f"Against: {NODES[8]}\N{NO-BREAK SPACE}(−{against:.2f})" in card.inner_text()
-    assert "held-out sets most like this one" in card.inner_text() and "similarity" not in card.inner_text()
+    assert "held-out subgraphs most like this one" in card.inner_text() and "similarity" not in card.inner_text()
     assert card.locator("text").first.evaluate("text => getComputedStyle(text).fill") == "rgb(228, 231, 235)"
 
     saved = {}
@@ -174,8 +176,8 @@ def test_a_models_thresholds_decide_in_the_file_the_explanations_and_the_library
 
 def test_each_of_several_labels_has_its_reasons(tmp_path):
     kinds = np.arange(240) % 4
-    sets = [first + second for first, second in zip(planted(kinds, 0), planted(4 + kinds // 2, 1), strict=True)]
-    predict(tmp_path, sets, [[f"a{kind}", f"b{kind // 2}"] for kind in kinds], {"both": sets[-1]})
+    subgraphs = [first + second for first, second in zip(planted(kinds, 0), planted(4 + kinds // 2, 1), strict=True)]
+    predict(tmp_path, subgraphs, [[f"a{kind}", f"b{kind // 2}"] for kind in kinds], {"both": subgraphs[-1]})
     (row,) = read_csv(tmp_path / "out #1.csv")
     assert row["predicted"] == "a3|b1" and float(row["trust"]) > 0.8
     text = " ".join(paragraphs(tmp_path / "page.html"))
@@ -183,8 +185,10 @@ def test_each_of_several_labels_has_its_reasons(tmp_path):
 
 
 def test_the_page_says_when_the_labels_cannot_be_predicted_or_the_model_has_no_record(tmp_path):
-    sets = planted(np.arange(600) % 66, 0)
-    result = predict(tmp_path, sets, np.random.default_rng(0).integers(2, size=600), dict(enumerate(sets[:40])))
+    subgraphs = planted(np.arange(600) % 66, 0)
+    result = predict(
+        tmp_path, subgraphs, np.random.default_rng(0).integers(2, size=600), dict(enumerate(subgraphs[:40]))
+    )
     assert "Don't rely" in result.stderr and paragraphs(tmp_path / "page.html")[1].startswith("Don't rely")
     assert np.mean([float(row["trust"]) for row in read_csv(tmp_path / "out #1.csv")]) == pytest.approx(0.5, abs=0.12)
 

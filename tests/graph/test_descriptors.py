@@ -17,7 +17,9 @@ from isnn.graph.shape import core_numbers, shape_columns
 
 GRAPH = nx.gnp_random_graph(40, 0.2, seed=0)
 ADJACENCY = sp.csr_array(nx.to_scipy_sparse_array(GRAPH, dtype=np.float32))
-SETS = [set(np.random.default_rng(size).choice(40, size, replace=False).tolist()) for size in (1, 2, 7, 11, 11, 14)]
+SUBGRAPHS = [
+    set(np.random.default_rng(size).choice(40, size, replace=False).tolist()) for size in (1, 2, 7, 11, 11, 14)
+]
 MOTIFS = {
     "triangles": nx.cycle_graph(3),
     "4-cycles": nx.cycle_graph(4),
@@ -35,9 +37,9 @@ def copies_of(motif, graph):
     return len({frozenset(edges) for edges in edge_sets if present.issuperset(edges)})
 
 
-@pytest.mark.parametrize("row", range(len(SETS)))
+@pytest.mark.parametrize("row", range(len(SUBGRAPHS)))
 def test_shapes_agree_with_networkx(row):
-    members, own = members_of(SETS, 40), GRAPH.subgraph(SETS[row])
+    members, own = members_of(SUBGRAPHS, 40), GRAPH.subgraph(SUBGRAPHS[row])
     distances = [far for _, others in nx.shortest_path_length(own) for far in others.values() if far]
     expected = {
         "edges": own.number_of_edges(),
@@ -61,9 +63,9 @@ def test_shapes_agree_with_networkx(row):
     assert {name: found[name][row] for name in expected} == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("row", range(len(SETS)))
+@pytest.mark.parametrize("row", range(len(SUBGRAPHS)))
 def test_borders_agree_with_networkx(row):
-    members, nodes = members_of(SETS, 40), SETS[row]
+    members, nodes = members_of(SUBGRAPHS, 40), SUBGRAPHS[row]
     border = nx.node_boundary(GRAPH, nodes)
     within_two = nx.Graph(GRAPH.subgraph(nodes))
     within_two.add_edges_from((u, v) for u, v in combinations(nodes, 2) if set(GRAPH[u]) & set(GRAPH[v]))
@@ -96,9 +98,11 @@ def test_a_large_subgraph_gives_its_motifs_for_its_best_connected_members(monkey
 def test_induced_graphs_are_the_same_in_blocks_and_keep_weights_and_the_members_order(monkeypatch):
     monkeypatch.setattr(induced, "EDGES_AT_ONCE", 50)
     weighted = sp.csr_array(ADJACENCY.multiply(np.add.outer(np.arange(40), np.arange(40))) + sp.eye_array(40))
-    sets = [[5, 3, 9, 1], [7], list(range(30, 10, -1)), [3, 5]]
-    members = sp.csr_array((np.ones(27), np.concatenate(sets), np.cumsum([0, *map(len, sets)])), shape=(4, 40))
-    expected = sp.block_diag([weighted.toarray()[np.ix_(nodes, nodes)] for nodes in sets])
+    subgraphs = [[5, 3, 9, 1], [7], list(range(30, 10, -1)), [3, 5]]
+    members = sp.csr_array(
+        (np.ones(27), np.concatenate(subgraphs), np.cumsum([0, *map(len, subgraphs)])), shape=(4, 40)
+    )
+    expected = sp.block_diag([weighted.toarray()[np.ix_(nodes, nodes)] for nodes in subgraphs])
     np.testing.assert_array_equal(induced_graphs(weighted, members).toarray(), expected.toarray())
 
 

@@ -12,14 +12,14 @@ from isnn.graph.direction import direction_columns, flow_columns, inner_arrows
 from isnn.graph.growth import placed_by_neighbours
 from isnn.graph.induced import member_edges
 
-SETS = [range(8), range(5, 14), [20], [3, 17, 21, 25]]
+SUBGRAPHS = [range(8), range(5, 14), [20], [3, 17, 21, 25]]
 
 
 def described(seed):
     graph = nx.gnp_random_graph(30, 0.25, seed=seed, directed=True)
     graph.add_edges_from([(0, 0), (20, 20)])
     nx.set_edge_attributes(graph, {(u, v): 1 + (3 * u + v) % 5 for u, v in graph.edges}, "weight")
-    arrows, members = sp.csr_array(nx.to_scipy_sparse_array(graph, dtype=np.float32)), members_of(SETS, 30)
+    arrows, members = sp.csr_array(nx.to_scipy_sparse_array(graph, dtype=np.float32)), members_of(SUBGRAPHS, 30)
     outgoing, incoming = member_edges(arrows, members), member_edges(arrows.T.tocsr(), members)
     inner = direction_columns(inner_arrows(outgoing, members), members)
     return graph, inner, flow_columns(outgoing, incoming, members, arrows, arrows.T.tocsr())
@@ -28,7 +28,7 @@ def described(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_subgraphs_own_arrows(seed):
     graph, columns, _ = described(seed)
-    for row, nodes in enumerate(SETS):
+    for row, nodes in enumerate(SUBGRAPHS):
         own = nx.DiGraph(graph.subgraph(nodes))
         own.remove_edges_from(list(nx.selfloop_edges(own)))
         has, cycles = own.has_edge, [len(cycle) for cycle in nx.simple_cycles(own, 4)]
@@ -53,7 +53,7 @@ def test_a_subgraphs_own_arrows(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_flows_across_its_border(seed):
     graph, _, columns = described(seed)
-    for row, nodes in enumerate(SETS):
+    for row, nodes in enumerate(SUBGRAPHS):
         receivers, senders = nx.node_boundary(graph, nodes), nx.node_boundary(graph.reverse(), nodes)
         out, into = (
             [edge[2] for edge in nx.edge_boundary(one, nodes, data="weight")] for one in (graph, graph.reverse())

@@ -29,7 +29,7 @@ TO_NEAREST = {(4, 7), (0, 8)}
 
 # A path 0-1-2-3-4-5-6-7 with the chord 0-2.
 PATH = graph_of([*((i, i + 1) for i in range(7)), (0, 2)], 8)
-SETS = members_of([{0, 1, 2}, {3, 4}, {6, 7}], 8)
+SUBGRAPHS = members_of([{0, 1, 2}, {3, 4}, {6, 7}], 8)
 
 
 def angled():
@@ -113,13 +113,13 @@ STEP = np.log(3 / 2)  # the cost of matching degree 2 with degree 1
 )
 def test_the_structural_variants(monkeypatch, kind, similarity):
     monkeypatch.setattr(pairs, "BLOCK_ENTRIES", 2)
-    found = np.vstack(list(getattr(label_free, f"{kind}_similarity")(PATH, SETS)))
+    found = np.vstack(list(getattr(label_free, f"{kind}_similarity")(PATH, SUBGRAPHS)))
     np.testing.assert_allclose(found, similarity, rtol=1e-6)
 
     shares = np.array(similarity) * (1 - np.eye(3))
     shares /= shares.sum(1, keepdims=True)
     weights = {(i, j): max(shares[i, j], shares[j, i]) / shares.max() for i, j in combinations(range(3), 2)}
-    problem = Problem(PATH, SETS, np.zeros((8, 1)), np.zeros(3, np.int8), LABELS[[0, 0, 4]], multilabel=False)
+    problem = Problem(PATH, SUBGRAPHS, np.zeros((8, 1)), np.zeros(3, np.int8), LABELS[[0, 0, 4]], multilabel=False)
     strongest = dict(sorted(weights.items(), key=lambda item: -item[1])[:2])
     assert edges_of(f"isnn_{kind}", problem, np.zeros((3, 2)), pairs_per_class=1) == pytest.approx(strongest)
 
@@ -156,9 +156,9 @@ def test_searches_in_blocks_match_the_full_matrix(seed, size, count):
 @given(st.integers(0, 10**6), st.sampled_from([0.02, 0.06, 0.4]), st.sampled_from([1, 2, UNREACHED - 1]))
 def test_hop_distances_match_networkx(seed, density, limit):
     graph, rng = nx.gnp_random_graph(40, density, seed), np.random.default_rng(seed)
-    sets = [set(rng.integers(40, size=rng.integers(1, 4)).tolist()) for _ in range(70)]
-    found = np.hstack([hops for _, hops in hop_blocks(graph_of(graph.edges, 40), members_of(sets, 40), limit)])
-    for sources, hops in zip(sets, found.T, strict=True):
+    subgraphs = [set(rng.integers(40, size=rng.integers(1, 4)).tolist()) for _ in range(70)]
+    found = np.hstack([hops for _, hops in hop_blocks(graph_of(graph.edges, 40), members_of(subgraphs, 40), limit)])
+    for sources, hops in zip(subgraphs, found.T, strict=True):
         lengths = nx.multi_source_dijkstra_path_length(graph, sources, cutoff=limit)
         assert hops.tolist() == [lengths.get(node, UNREACHED) for node in range(40)]
 

@@ -51,7 +51,7 @@ def assemble(contents: Contents, groups: str | None = None, *, holds_out: bool =
     if holds_out and not (splits == VAL).any():
         dataset = _with_missing_splits(dataset, contents)
     _check_classes(dataset, contents)
-    _warn_of_held_out_label_sets(subgraphs, dataset.labels, dataset.splits)
+    _warn_of_several_labels_only_held_out(subgraphs, dataset.labels, dataset.splits)
     _warn_of_repeats(dataset, subgraphs)
     return dataset
 
@@ -117,7 +117,9 @@ def _check_classes(dataset: Dataset, contents: Contents) -> None:
         log.warning(f"{where}: the class {shown(name)} is absent from training, so it is never predicted.")
 
 
-def _warn_of_held_out_label_sets(subgraphs: Sequence[Subgraph], labels: np.ndarray, splits: np.ndarray) -> None:
+def _warn_of_several_labels_only_held_out(
+    subgraphs: Sequence[Subgraph], labels: np.ndarray, splits: np.ndarray
+) -> None:
     several = labels.sum(axis=1) > 1
     if several.any() and not several[splits == TRAIN].any():
         log.warning(

@@ -1,17 +1,25 @@
-"""Reads a graph from a Python object: a networkx graph, a torch-geometric Data or a SciPy matrix."""
+"""Reads a graph from a networkx graph, a torch-geometric Data or a SciPy matrix, and its node features."""
 
+import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import coo_array, csr_array, issparse
 
 from isnn.data.dataset import Dataset
+from isnn.data.matching import index_keys, matches_by_index
 from isnn.errors import InputError
 from isnn.readers import limits
 from isnn.readers.edges import Edges, check_square, matrix_edges
+from isnn.readers.formats.feature_array import check_shape, checked
 from isnn.readers.graph import Graph, graph_of
 from isnn.readers.options import ReadOptions
+from isnn.readers.text import some
+
+log = logging.getLogger(__name__)
 
 
 def graph_and_features(graph: Any, options: ReadOptions) -> tuple[Graph, Any]:
@@ -22,6 +30,16 @@ def graph_and_features(graph: Any, options: ReadOptions) -> tuple[Graph, Any]:
     if options.directed and graph.arrows is None:
         raise InputError("The dataset's graph is undirected. Give directed=True where the dataset is made.")
     return replace(graph.graph, arrows=None if options.directed is False else graph.arrows), graph.features
+
+
+def node_features(features: Any, node_ids: Sequence[str]) -> np.ndarray:
+    if isinstance(features, pd.Series | pd.DataFrame):
+        features = _feature_rows(pd.DataFrame(features), index_keys(node_ids))
+    array = as_array(features)
+    check_shape(array, "`features`")
+    if len(array) != len(node_ids):
+        raise InputError(f"`features` has {len(array)} rows, and the graph has {len(node_ids)} nodes.")
+    return checked(array, node_ids, "`features`")
 
 
 def as_array(values: Any) -> np.ndarray:
@@ -76,3 +94,17 @@ def _geometric_matrix(data: Any) -> coo_array:
             "edge_weight to the weights, or delete edge_attr to use none."
         )
     return coo_array((values.reshape(-1), tuple(ends)), shape=shape)
+
+
+def _feature_rows(frame: Any, nodes: list[str]) -> np.ndarray:
+    index = index_keys(frame.index)
+    if index != nodes and matches_by_index(frame.index, nodes, "features"):
+        if missing := sorted(set(nodes).difference(index)):
+            raise InputError(f"`features` is matched by its index, which lacks the nodes {some(missing)}.")
+        if frame.index.equals(pd.RangeIndex(len(nodes))):
+            log.warning("Row i of `features` is read as node i. For rows in the graph's order, give an array.")
+        frame = frame.set_axis(index).loc[nodes]
+    try:
+        return frame.to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`features` must hold only numbers, with the node ids as its index ({error}).") from None

@@ -1,65 +1,18 @@
-"""Matches the estimator's arguments with each other, and gives predictions back in the form that the labels had."""
+"""The form that the estimator's labels had, in which it gives its predictions back."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-import pandas as pd
 
 from isnn.data.graph_objects import as_array
-from isnn.data.in_memory import NodeSets, categorical_columns, label_values, named_subgraphs, one_each
+from isnn.data.in_memory import label_values
 from isnn.errors import DamagedFileError, InputError
 from isnn.io.files import read_json, write_json
 
 _FILE = "labels.json"
-
-
-class GivenSubgraphs:
-    """The subgraphs of a call. Its other arguments are matched with them as in `make_dataset`."""
-
-    def __init__(self, node_sets: NodeSets) -> None:
-        self.subgraphs, self._named = named_subgraphs(node_sets)
-        self.categorical = categorical_columns(node_sets)
-
-    def matched(self, values: Any, argument: str) -> list[Any]:
-        """Return an entry for each subgraph, which is None where values that are matched by name have none."""
-        if isinstance(values, Mapping) and not self._named:
-            raise InputError(f"`{argument}` is a mapping, so the subgraphs need distinct names to be matched with it.")
-        if not isinstance(values, pd.Series):
-            return one_each(values, self.subgraphs, self._named, argument)
-        places = one_each(pd.Series(range(len(values)), values.index), self.subgraphs, self._named, argument)
-        if None in places and len(places) == len(values):
-            raise InputError(
-                f"`{argument}` has as many entries as there are subgraphs, but only some of their names. "
-                "scikit-learn splits by position, so first put both in one order, as with y.reindex(X.index)."
-            )
-        entries = values.tolist()
-        return [None if place is None else entries[place] for place in places]
-
-    def labels(self, y: Any) -> list[list[Any]]:
-        """Return each subgraph's classes."""
-        rows: Any = _label_lists(y)
-        if isinstance(y, Mapping):
-            rows = dict(zip(y, rows, strict=True))
-        elif isinstance(y, pd.Series | pd.DataFrame):
-            rows = pd.Series(rows, y.index)
-        return [row or [] for row in self.matched(rows, "labels")]
-
-    def weights(self, sample_weight: Any, labels: Sequence[Collection[Any]]) -> np.ndarray:
-        """Return each subgraph's weight, which is 0 if it has no label."""
-        given = [1] * len(labels) if sample_weight is None else self.matched(sample_weight, "sample_weight")
-        fault = InputError("`sample_weight` must have a finite number, 0 or more, for each labelled subgraph.")
-        try:
-            weights = np.array([weight if own else 0 for weight, own in zip(given, labels, strict=True)], float)
-        except (TypeError, ValueError):
-            raise fault from None
-        if not np.isfinite(weights).all() or (weights < 0).any():
-            raise fault
-        if not weights.any():
-            raise InputError("No subgraph has a label and a weight above 0.")
-        return weights
 
 
 @dataclass(frozen=True)
@@ -126,7 +79,7 @@ class LabelForm:
             raise DamagedFileError(f"{path} is damaged: {error!r}.") from None
 
 
-def _label_lists(y: Any) -> list[list[Any]]:
+def label_lists(y: Any) -> list[list[Any]]:
     """Return each row's classes. Those of an indicator matrix are the numbers of its columns."""
     y = _without_keys(y)
     if not _is_indicator(y):

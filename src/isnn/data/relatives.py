@@ -42,10 +42,10 @@ def find_relatives(members: csr_array) -> Links:
     distinct = np.flatnonzero(is_original)
     copies = np.flatnonzero(~is_original)
 
-    sets = _rarest_first(members[distinct])
-    first, second = _candidates(sets)
-    shared, surprise = _compared(sets, first, second)
-    sizes = row_counts(sets)
+    ranked = _rarest_first(members[distinct])
+    first, second = _candidates(ranked)
+    shared, surprise = _compared(ranked, first, second)
+    sizes = row_counts(ranked)
     jaccard = shared / (sizes[first] + sizes[second] - shared)
     # A few shared members are markers, which a model should learn, unless they are much of what the two have.
     is_much = (shared >= 5) | ((shared == 4) & (jaccard >= 0.2)) | (jaccard > NEAR_COPY)
@@ -58,33 +58,33 @@ def find_relatives(members: csr_array) -> Links:
     )
 
 
-def _rarest_first(sets: csr_array) -> csr_array:
+def _rarest_first(members: csr_array) -> csr_array:
     """Number the nodes by how many subgraphs have them, so that each row lists its rarest members first."""
-    ranks = _frequencies(sets).argsort(kind="stable").argsort()
-    return from_pairs(entry_rows(sets), ranks[sets.indices], sets.shape)
+    ranks = _frequencies(members).argsort(kind="stable").argsort()
+    return from_pairs(entry_rows(members), ranks[members.indices], members.shape)
 
 
-def _frequencies(sets: csr_array) -> np.ndarray:
-    return np.bincount(sets.indices, minlength=sets.shape[1])
+def _frequencies(members: csr_array) -> np.ndarray:
+    return np.bincount(members.indices, minlength=members.shape[1])
 
 
-def _candidates(sets: csr_array) -> tuple[np.ndarray, np.ndarray]:
+def _candidates(members: csr_array) -> tuple[np.ndarray, np.ndarray]:
     """Return the pairs worth testing: for each subgraph, the few with which it shares the most rare members."""
-    count = sets.shape[0]
-    frequencies = _frequencies(sets)
+    count = members.shape[0]
+    frequencies = _frequencies(members)
     rng = np.random.default_rng(0)
     found = []
     for _ in range(_ORDERS if frequencies.max() > _BATCH else 1):
-        batches = _in_batches(sets, frequencies, rng)
+        batches = _in_batches(members, frequencies, rng)
         by_batch = batches.T.tocsr()
-        batches.data = np.log(count / frequencies[sets.indices]).astype(np.float32)
-        for rows in _blocks(np.add.reduceat(np.minimum(frequencies, _BATCH)[sets.indices], sets.indptr[:-1])):
-            owners, others = _most_shared(batches[rows] @ by_batch, rows.start, row_counts(sets))
+        batches.data = np.log(count / frequencies[members.indices]).astype(np.float32)
+        for rows in _blocks(np.add.reduceat(np.minimum(frequencies, _BATCH)[members.indices], members.indptr[:-1])):
+            owners, others = _most_shared(batches[rows] @ by_batch, rows.start, row_counts(members))
             found.append(np.minimum(owners, others) * count + np.maximum(owners, others))
     return np.divmod(np.unique(np.concatenate(found)), count)
 
 
-def _in_batches(sets: csr_array, frequencies: np.ndarray, rng: np.random.Generator) -> csr_array:
+def _in_batches(members: csr_array, frequencies: np.ndarray, rng: np.random.Generator) -> csr_array:
     """Split each common node into one column for each batch of its subgraphs.
 
     The subgraphs are ordered by a min-hash (Broder, 1997), so those that share much tend to be in one batch.
@@ -92,12 +92,12 @@ def _in_batches(sets: csr_array, frequencies: np.ndarray, rng: np.random.Generat
     # A rare node is likelier to give a subgraph its hash than a common one is.
     node_hashes = rng.exponential(size=len(frequencies)) * np.sqrt(frequencies)
     node_hashes[frequencies < 2] = np.inf
-    set_hashes = np.minimum.reduceat(node_hashes[sets.indices], sets.indptr[:-1])
-    order = np.lexsort((set_hashes[entry_rows(sets)], sets.indices))
-    places = np.arange(sets.nnz) - (np.cumsum(frequencies) - frequencies)[sets.indices[order]]
-    columns = np.empty(sets.nnz, np.int32)
+    subgraph_hashes = np.minimum.reduceat(node_hashes[members.indices], members.indptr[:-1])
+    order = np.lexsort((subgraph_hashes[entry_rows(members)], members.indices))
+    places = np.arange(members.nnz) - (np.cumsum(frequencies) - frequencies)[members.indices[order]]
+    columns = np.empty(members.nnz, np.int32)
     columns[order] = np.cumsum(places % _BATCH == 0) - 1
-    return csr_array((sets.data, columns, sets.indptr), shape=(sets.shape[0], columns.max() + 1))
+    return csr_array((members.data, columns, members.indptr), shape=(members.shape[0], columns.max() + 1))
 
 
 def _most_shared(shared: csr_array, first_row: int, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -111,19 +111,19 @@ def _most_shared(shared: csr_array, first_row: int, sizes: np.ndarray) -> tuple[
     return rows[kept] + first_row, shared.indices[kept].astype(np.int64)
 
 
-def _compared(sets: csr_array, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _compared(members: csr_array, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return how many members each pair shares, and its surprise: minus the logarithm of a bound on their chance.
 
     By chance, a subgraph of the mean size has a node as often as the other subgraphs do, and one of twice that size
     has two such tries. The bound is the chance that the larger of the pair has the k rarest shared members, times the
     ways to choose k members of the smaller. The best k counts, so sharing a hub changes nothing.
     """
-    sizes = row_counts(sets)
-    shares = (_frequencies(sets) - 1) / max(len(sizes) - 1, 1)
+    sizes = row_counts(members)
+    shares = (_frequencies(members) - 1) / max(len(sizes) - 1, 1)
     counts = np.zeros(len(first))
     surprise = np.zeros(len(first))
     for block in _blocks(sizes[first] + sizes[second]):
-        shared = sets[first[block]].multiply(sets[second[block]]).tocsr()
+        shared = members[first[block]].multiply(members[second[block]]).tocsr()
         pairs = entry_rows(shared)
         smaller, larger = np.sort([sizes[first[block]], sizes[second[block]]], axis=0)[:, pairs]
         chances = 1 - (1 - shares[shared.indices]) ** (larger / sizes.mean())

@@ -1,4 +1,4 @@
-"""Reads the field's four synthetic sets, which are published as pickles. No other pickle is ever loaded."""
+"""Reads the field's four synthetic datasets, which are published as pickles. No other pickle is ever loaded."""
 
 import hashlib
 import io
@@ -38,12 +38,12 @@ _ALLOWED = {
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) not in _ALLOWED:
-            raise InputError(f"The pickle names {module}.{name}, which no synthetic set does, so it is not loaded.")
+            raise InputError(f"The pickle names {module}.{name}, which no synthetic dataset does, so it is not loaded.")
         return _ALLOWED[module, name]
 
 
 def read_synthetic(path: Path, sha256: str, groups: str | None = NO_GROUPS) -> Dataset:
-    """Read a set whose bytes have this hash. Its stored split is ignored, as its authors' code ignores it."""
+    """Read a dataset whose bytes have this hash. Its stored split is ignored, as its authors' code ignores it."""
     content = path.read_bytes()
     if (found := hashlib.sha256(content).hexdigest()) != sha256:
         raise InputError(f"{path} has the SHA-256 {found}, and should have {sha256}. Delete it, and download it again.")

@@ -53,10 +53,10 @@ def _explained(
     embeddings = model.embed(members, covariates)
     odds = model.log_odds(embeddings)
     predicted = model.decide(model.probabilities(embeddings))
-    sets = np.split(members.indices, members.indptr[1:-1])
-    blocks = [_blocks(len(nodes), trials) for nodes in sets]
+    node_lists = np.split(members.indices, members.indptr[1:-1])
+    blocks = [_blocks(len(nodes), trials) for nodes in node_lists]
     for row, without in enumerate(_odds_without(model, members, covariates, blocks)):
-        nodes = sets[row]
+        nodes = node_lists[row]
         likeliest = np.argsort(-odds[row], kind="stable")
         classes = likeliest[predicted[row, likeliest]] if predicted[row].any() else likeliest[:1]
         falls = odds[row, classes] - without[:, classes]
@@ -77,17 +77,17 @@ def _blocks(size: int, trials: int) -> list[np.ndarray]:
 def _odds_without(
     model: SavedModel, members: csr_array, covariates: np.ndarray | None, blocks: Sequence[Sequence[np.ndarray]]
 ) -> list[np.ndarray]:
-    """For each set, return a row of log-odds for each of its blocks of places, with that block left out."""
+    """For each subgraph, return a row of log-odds for each of its blocks of places, with that block left out."""
     dataset = model.dataset
-    sets = np.split(members.indices, members.indptr[1:-1])
-    rests = [np.delete(nodes, block) for nodes, own in zip(sets, blocks, strict=True) for block in own]
-    sizes = np.array([len(rest) for rest in rests])
+    node_lists = np.split(members.indices, members.indptr[1:-1])
+    reduced = [np.delete(nodes, block) for nodes, own in zip(node_lists, blocks, strict=True) for block in own]
+    sizes = np.array([len(nodes) for nodes in reduced])
     # With no member left, all that is known is how common each class is.
     shares = dataset.labels[dataset.rows("train")].mean(axis=0).clip(1e-6, 1 - 1e-6)
-    odds = np.tile(np.log(shares / (1 - shares)), (len(rests), 1))
+    odds = np.tile(np.log(shares / (1 - shares)), (len(reduced), 1))
     if len(filled := np.flatnonzero(sizes)):
         rows = np.repeat(np.arange(len(filled)), sizes[filled])
-        matrix = from_pairs(rows, np.concatenate(rests), (len(filled), len(model.graph.node_ids)))
-        owners = np.repeat(np.arange(len(sets)), [len(own) for own in blocks])
+        matrix = from_pairs(rows, np.concatenate(reduced), (len(filled), len(model.graph.node_ids)))
+        owners = np.repeat(np.arange(len(node_lists)), [len(own) for own in blocks])
         odds[filled] = model.log_odds(model.embed_rests(matrix, members, owners[filled], covariates))
     return np.split(odds, np.cumsum([len(own) for own in blocks])[:-1])

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from isnn.data.dataset import Dataset
-from isnn.graph.induced import blocks_of_sets, member_edges
+from isnn.graph.induced import blocks_of_subgraphs, member_edges
 from isnn.graph.matrices import entry_rows, from_pairs, padded_matrix, row_counts
 from isnn.graph.pairs import row_blocks
 
@@ -23,13 +23,13 @@ class Familiarity:
 
     Three traits make a subgraph look familiar: its largest cosine to a training subgraph, the share of its members
     that occur in training, and the share that have an edge to another member. Which of them matter depends on the
-    data, so they get the weights that best tell training subgraphs from sets of random nodes.
+    data, so they get the weights that best tell training subgraphs from subgraphs of random nodes.
     """
 
-    def __init__(self, dataset: Dataset, adjacency: csr_array | None = None) -> None:
+    def __init__(self, dataset: Dataset, adjacency: csr_array) -> None:
         """`adjacency` is the graph of the new subgraphs. If it is a later one, the dataset's nodes are its first."""
         self._dataset = dataset
-        self._new_adjacency = dataset.adjacency if adjacency is None else adjacency
+        self._new_adjacency = adjacency
         train = dataset.rows("train")
         self._groups = np.arange(len(dataset.subgraph_ids)) if dataset.groups is None else dataset.groups
         self._train_groups = self._groups[train]
@@ -39,8 +39,8 @@ class Familiarity:
         rng = np.random.default_rng(0)
         sample = np.sort(rng.permutation(train)[:_MOST_SAMPLED])
         usual = self._traits(dataset.adjacency, dataset.members[sample], self._groups[sample])
-        random_sets = _random_sets(row_counts(dataset.members)[sample], len(dataset.node_ids), rng)
-        self._weights = _separating_weights(usual, self._traits(dataset.adjacency, random_sets))
+        at_random = _random_subgraphs(row_counts(dataset.members)[sample], len(dataset.node_ids), rng)
+        self._weights = _separating_weights(usual, self._traits(dataset.adjacency, at_random))
         self._usual_scores = np.sort(self._scores(usual))
 
     def of_new(self, members: csr_array, coverage: np.ndarray) -> np.ndarray:
@@ -118,14 +118,14 @@ class Familiarity:
 def _has_neighbour_inside(adjacency: csr_array, members: csr_array) -> np.ndarray:
     """Say for each stored entry whether that member has an edge to another of its subgraph."""
     found = []
-    for block in blocks_of_sets(adjacency, members):
+    for block in blocks_of_subgraphs(adjacency, members):
         edges = member_edges(adjacency, block)
         inside = (edges.other >= 0) & (edges.other != edges.entry)
         found.append(np.bincount(edges.entry[inside], minlength=block.nnz) > 0)
     return np.concatenate(found)
 
 
-def _random_sets(sizes: np.ndarray, node_count: int, rng: np.random.Generator) -> csr_array:
+def _random_subgraphs(sizes: np.ndarray, node_count: int, rng: np.random.Generator) -> csr_array:
     nodes = np.concatenate([rng.choice(node_count, size, replace=False) for size in sizes])
     return from_pairs(np.repeat(np.arange(len(sizes)), sizes), nodes, (len(sizes), node_count))
 

@@ -22,7 +22,7 @@ from isnn.graph.matrices import entry_rows, from_pairs, padded_matrix
 from isnn.io.files import csv_lines, is_stream, write_text
 from isnn.runs.scoring import LABEL_SEPARATOR
 
-_SETS_A_PAGE = 50
+_SUBGRAPHS_A_PAGE = 50
 _MOST_DRAWN = 40
 _MOST_BARS = 4
 _MOST_NAMED = 5
@@ -95,7 +95,7 @@ def write_page(
         ],
         csv_header=csv_lines([["subgraph", "predicted", "probability", "members", *last_columns]]),
         entries=entries,
-        page_size=_SETS_A_PAGE,
+        page_size=_SUBGRAPHS_A_PAGE,
     )
     write_text(path, page)
 
@@ -136,12 +136,14 @@ def _items(new: Predictions, explanations: Sequence[Explanation], neighbours: in
 
 def _trust_reason(new: Predictions, row: int) -> str:
     if peers := new.trust.peers[row]:
-        return f"The model was right on {new.trust.right[row]:,} of the {peers:,} held-out sets most like this one."
+        return (
+            f"The model was right on {new.trust.right[row]:,} of the {peers:,} held-out subgraphs most like this one."
+        )
     if new.track_record is None:
-        return "The model has no record on held-out sets."
+        return "The model has no record on held-out subgraphs."
     if not new.predicted[row].any():
         return "No class was likely enough to be given."
-    return "The model was tested on too few sets like this one."
+    return "The model was tested on too few subgraphs like this one."
 
 
 def _strongest_members(parts: Mapping[int, float], node_ids: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
@@ -174,9 +176,9 @@ def _pictures(new: Predictions, explanations: Sequence[Explanation]) -> Iterator
         nodes.append(explanation.nodes[drawn])
         parts.append(explanation.parts[drawn, 0])
     owners = np.repeat(np.arange(len(nodes)), [len(own) for own in nodes])
-    sets = from_pairs(owners, np.concatenate(nodes), new.members.shape)
-    together = induced_graphs(graph.adjacency, sets)
-    for row, (start, end) in enumerate(zip(sets.indptr, sets.indptr[1:], strict=False)):
+    shown = from_pairs(owners, np.concatenate(nodes), new.members.shape)
+    together = induced_graphs(graph.adjacency, shown)
+    for row, (start, end) in enumerate(zip(shown.indptr, shown.indptr[1:], strict=False)):
         yield _picture([graph.node_ids[node] for node in nodes[row]], parts[row], together[start:end, start:end])
 
 

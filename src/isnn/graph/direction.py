@@ -15,7 +15,7 @@ def inner_arrows(outgoing: MemberEdges, members: csr_array) -> csr_array:
 
 
 def outside_ends(edges: MemberEdges, members: csr_array) -> csr_array:
-    """Return, for each subgraph, the set of outside nodes at the other ends of some edges of its members."""
+    """Return, for each subgraph, the outside nodes at the other ends of some edges of its members."""
     leaves = edges.other < 0
     return from_pairs(entry_rows(members)[edges.entry[leaves]], edges.neighbour[leaves], members.shape)
 

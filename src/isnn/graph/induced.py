@@ -1,4 +1,4 @@
-"""The graphs that node sets induce: their components, and how alike their degree sequences are."""
+"""The graphs that subgraphs induce: their components, and how alike their degree sequences are."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -12,17 +12,17 @@ from scipy.sparse.csgraph import connected_components
 from isnn.graph.matrices import entry_rows, from_pairs, row_counts
 
 EDGES_AT_ONCE = 1 << 21
-_MANY_SETS_A_NODE = 8
+_MANY_SUBGRAPHS_A_NODE = 8
 
 
 class MemberEdges(NamedTuple):
-    """Every edge at a member of some sets. A member is numbered by its place among their stored entries."""
+    """Every edge at a member of some subgraphs. A member is numbered by its place among their stored entries."""
 
     entry: np.ndarray
     neighbour: np.ndarray
     weight: np.ndarray
     other: np.ndarray
-    """The neighbour's own entry in the same set, or -1 if it is outside."""
+    """The neighbour's own entry in the same subgraph, or -1 if it is outside."""
 
     def induced(self, entries: int) -> csr_array:
         inside = self.other >= 0
@@ -30,13 +30,13 @@ class MemberEdges(NamedTuple):
         return csr_array((self.weight[inside], places), shape=(entries, entries))
 
 
-def member_edges(adjacency: csr_array, sets: csr_array) -> MemberEdges:
+def member_edges(adjacency: csr_array, members: csr_array) -> MemberEdges:
     """The cost follows the members' degrees, and not the size of the graph."""
-    around = adjacency[sets.indices]
-    offsets = entry_rows(sets).astype(np.int64) * sets.shape[1]
+    around = adjacency[members.indices]
+    offsets = entry_rows(members).astype(np.int64) * members.shape[1]
     wanted = np.repeat(offsets, row_counts(around))
     wanted += around.indices
-    return MemberEdges(entry_rows(around), around.indices, around.data, _places(wanted, offsets + sets.indices))
+    return MemberEdges(entry_rows(around), around.indices, around.data, _places(wanted, offsets + members.indices))
 
 
 def _places(wanted: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -55,44 +55,47 @@ def _places(wanted: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return places
 
 
-def member_degrees(adjacency: csr_array, sets: csr_array) -> np.ndarray:
-    return adjacency.indptr[sets.indices + 1] - adjacency.indptr[sets.indices]
+def member_degrees(adjacency: csr_array, members: csr_array) -> np.ndarray:
+    return adjacency.indptr[members.indices + 1] - adjacency.indptr[members.indices]
 
 
-def blocks_of_sets(adjacency: csr_array, sets: csr_array) -> Iterator[csr_array]:
-    """Yield the sets in order, a few at a time, so that the edges at their members take little memory."""
-    before = np.concatenate([[0], np.cumsum(member_degrees(adjacency, sets) + 8)])[sets.indptr[:-1]]
+def blocks_of_subgraphs(adjacency: csr_array, members: csr_array) -> Iterator[csr_array]:
+    """Yield the subgraphs in order, a few at a time, so that the edges at their members take little memory."""
+    before = np.concatenate([[0], np.cumsum(member_degrees(adjacency, members) + 8)])[members.indptr[:-1]]
     starts = np.flatnonzero(np.diff(before // EDGES_AT_ONCE)) + 1
-    for start, end in pairwise([0, *starts, sets.shape[0]]):
-        yield sets[start:end]
+    for start, end in pairwise([0, *starts, members.shape[0]]):
+        yield members[start:end]
 
 
-def induced_graphs(adjacency: csr_array, sets: csr_array) -> csr_array:
-    """Return the induced graphs side by side. Its node i is the i-th stored entry of `sets`."""
-    nodes, columns = np.unique(sets.indices, return_inverse=True)
-    if 0 < _MANY_SETS_A_NODE * len(nodes) < sets.nnz:
-        # The edges that leave all of the sets are then passed over once, and not once for each set.
-        union = from_pairs(np.zeros_like(nodes), nodes, (1, sets.shape[1]))
+blocks_of_sets = blocks_of_subgraphs
+
+
+def induced_graphs(adjacency: csr_array, members: csr_array) -> csr_array:
+    """Return the induced graphs side by side. Its node i is the i-th stored entry of `members`."""
+    nodes, columns = np.unique(members.indices, return_inverse=True)
+    if 0 < _MANY_SUBGRAPHS_A_NODE * len(nodes) < members.nnz:
+        # The edges that leave all of the subgraphs are then passed over once, and not once for each subgraph.
+        union = from_pairs(np.zeros_like(nodes), nodes, (1, members.shape[1]))
         adjacency = member_edges(adjacency, union).induced(len(nodes))
-        sets = csr_array((sets.data, columns, sets.indptr), (sets.shape[0], len(nodes)))
-    parts = [member_edges(adjacency, block).induced(block.nnz) for block in blocks_of_sets(adjacency, sets)]
+        members = csr_array((members.data, columns, members.indptr), (members.shape[0], len(nodes)))
+    parts = [member_edges(adjacency, block).induced(block.nnz) for block in blocks_of_subgraphs(adjacency, members)]
     return csr_array(block_diag(parts, format="csr"))
 
 
-def components(adjacency: csr_array, sets: csr_array) -> tuple[csr_array, np.ndarray]:
-    """Return the connected components of all sets, as rows of members, and the set that each belongs to, in order."""
-    count, component = connected_components(induced_graphs(adjacency, sets), directed=False)
+def components(adjacency: csr_array, members: csr_array) -> tuple[csr_array, np.ndarray]:
+    """Return the connected components of all subgraphs in order, as rows of members, and each one's subgraph."""
+    count, component = connected_components(induced_graphs(adjacency, members), directed=False)
     owners = np.empty(count, np.int64)
-    owners[component] = entry_rows(sets)
+    owners[component] = entry_rows(members)
     order = np.argsort(owners, kind="stable")
-    return from_pairs(component, sets.indices, (count, sets.shape[1]))[order], owners[order]
+    return from_pairs(component, members.indices, (count, members.shape[1]))[order], owners[order]
 
 
-def degree_sequences(adjacency: csr_array, sets: csr_array) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """For each set, return its nodes' sorted counts of neighbours inside it, and of neighbours outside it."""
-    inside = row_counts(induced_graphs(adjacency, sets))
-    outside = member_degrees(adjacency, sets) - inside
-    internal, border = ([np.sort(part) for part in np.split(d, sets.indptr[1:-1])] for d in (inside, outside))
+def degree_sequences(adjacency: csr_array, members: csr_array) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """For each subgraph, return its nodes' sorted counts of neighbours inside it, and of neighbours outside it."""
+    inside = row_counts(induced_graphs(adjacency, members))
+    outside = member_degrees(adjacency, members) - inside
+    internal, border = ([np.sort(part) for part in np.split(d, members.indptr[1:-1])] for d in (inside, outside))
     return internal, border
 
 

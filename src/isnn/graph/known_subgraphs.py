@@ -10,7 +10,7 @@ _PREFERRED_SPLITS = ("test", "val", "unlabelled", "train")
 
 
 class KnownSubgraphs:
-    """A set of nodes is known by the sum of a random 64-bit number for each node."""
+    """A subgraph is known by the sum of a random 64-bit number for each member."""
 
     def __init__(self, problem: Problem) -> None:
         self._codes = np.random.default_rng(0).integers(0, 2**64, size=problem.members.shape[1], dtype=np.uint64)

@@ -14,9 +14,9 @@ _LANES = 64
 def hop_blocks(
     adjacency: csr_array, sources: csr_array, limit: int = UNREACHED - 1
 ) -> Iterator[tuple[slice, np.ndarray]]:
-    """Yield some rows of `sources`, and each node's distance from each of those sets (n × rows, uint8).
+    """Yield some rows of `sources`, and each node's distance from each of those rows (n × rows, uint8).
 
-    One breadth-first search serves 64 sets: each has one bit of a word that is kept for every node.
+    One breadth-first search serves 64 rows: each has one bit of a word that is kept for every node.
     Nodes more than `limit` hops away count as UNREACHED.
     """
     counts = row_counts(adjacency)

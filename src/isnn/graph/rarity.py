@@ -1,4 +1,4 @@
-"""TF-IDF for sets of nodes: a node counts more the fewer subgraphs have it."""
+"""TF-IDF for subgraphs: a node counts more the fewer subgraphs have it."""
 
 import numpy as np
 from scipy.sparse import csr_array

@@ -115,8 +115,8 @@ def _refuse_values_of_members(file: InputFile, subgraphs: Collection[Subgraph]) 
             continue
         if varied := next((one for one in subgraphs if one.other_columns.get(name, "") is None), None):
             raise InputError(
-                f"{varied.where}: the column {shown(name)} gives each member of {shown(varied.name)} a value, and a "
-                "subgraph is only a set of nodes. To use the members without their values, delete any row whose value "
+                f"{varied.where}: the column {shown(name)} gives each member of {shown(varied.name)} a value, and "
+                "members can have no values. To use the members without them, delete any row whose value "
                 f"means absent, and give {file.format_option('no-member-values')}."
             )
 

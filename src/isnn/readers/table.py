@@ -273,7 +273,7 @@ class Table:
         """Return the free column that has one of a role's usual names. Of several, only the role's own name wins."""
         found = [place for place, name in enumerate(self.names) if header_word(name) in words and place not in taken]
         own = [place for place in found if header_word(self.names[place]) == role]
-        # Tools that list a set's members often count them too, in a column called Nodes.
+        # Tools that list a subgraph's members often count them too, in a column called Nodes.
         found = own if own and role != "nodes" else found
         if len(found) > 1:
             advice = self.file.column_option(**{role: "NAME"})

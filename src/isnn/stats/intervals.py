@@ -44,9 +44,9 @@ class Estimate:
         centre, half = self.value + pull / 2, (pull * spread + pull**2 / 4) ** 0.5
         return max((centre - half) / (1 + pull), 0.0), min((centre + half) / (1 + pull), 1.0)
 
-    def p_value(self, null: float = 0.0) -> float:
-        """Test, on both sides, that the true value is `null`."""
-        return min(2 * min(self.p_below(null), self.p_above(null)), 1.0)
+    def p_value(self) -> float:
+        """Test, on both sides, that the true value is 0."""
+        return min(2 * min(self.p_below(0), self.p_above(0)), 1.0)
 
     def p_below(self, bound: float) -> float:
         """Test on one side. A small result says that the true value is below the bound."""

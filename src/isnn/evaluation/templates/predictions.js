@@ -37,8 +37,8 @@ function describe(found) {
   if (view.predicted) conditions.push(`have the class “${fields.predicted.selectedOptions[0]?.dataset.name}”`);
   if (view.trust) conditions.push(`have a trust of ${fields.trust.selectedOptions[0].text}`);
   if (view.unfamiliar) conditions.push("are unfamiliar");
-  if (!conditions.length) return entries.length === 1 ? "There is 1 set." : `There are ${count(entries.length)} sets.`;
-  return `Only sets that ${conditions.join(" and ")} are listed: ${count(found.length)} of ${count(entries.length)}.`;
+  if (!conditions.length) return entries.length === 1 ? "There is 1 subgraph." : `There are ${count(entries.length)} subgraphs.`;
+  return `Only subgraphs that ${conditions.join(" and ")} are listed: ${count(found.length)} of ${count(entries.length)}.`;
 }
 
 // The table has one page of rows on a screen, and all that match on paper.
@@ -49,7 +49,7 @@ function show(onPaper = false) {
   const range = page.length < found.length ? `${view.start + 1} to ${view.start + page.length}` : "";
   document.querySelector("tbody").innerHTML = (onPaper ? found : page).map(entry => entry.row).join("");
   document.getElementById("status").textContent = describe(found) + (range && !onPaper ? ` This page has ${range}.` : "");
-  document.getElementById("cards-status").textContent = range && `These are sets ${range} of the table's ${found.length}.`;
+  document.getElementById("cards-status").textContent = range && `These are subgraphs ${range} of the table's ${found.length}.`;
   previousButton.hidden = nextButton.hidden = !range;
   previousButton.ariaDisabled = view.start === 0;
   nextButton.ariaDisabled = view.start + pageSize >= found.length;
@@ -127,7 +127,7 @@ for (const button of sortButtons) {
 }
 document.getElementById("save-rows").onclick = () => {
   const lines = matchingEntries().map(entry => entry.csv);
-  download("selected-sets.csv", new Blob([source.dataset.csvHeader, ...lines], { type: "text/csv" }));
+  download("selected-subgraphs.csv", new Blob([source.dataset.csvHeader, ...lines], { type: "text/csv" }));
 };
 document.getElementById("cards").onclick = ({ target }) => {
   if (target.dataset.save) savePicture(target.closest("figure").querySelector("svg"), target.dataset.save);

@@ -18,7 +18,7 @@ def read(file: InputFile, nodes: KnownIds) -> Iterator[Entry]:
     file.roles = {"subgraph": "column 1", "nodes": f"column {first_member + 1} and those after it"}
     _survey(file, nodes)
     members: set[str] = set()
-    for line, cells in _sets(file):
+    for line, cells in _gene_sets(file):
         is_last = line > file.extent.lines
         if not cells[0] or (len(cells) <= first_member and (is_last or "\t" not in file.start)):
             raise InputError(
@@ -33,8 +33,8 @@ def read(file: InputFile, nodes: KnownIds) -> Iterator[Entry]:
         yield Entry(cells[0], file.at(line), listed)
 
 
-def _sets(file: InputFile) -> Iterator[Row]:
-    """The format has no comments, but a line that starts with # and has no members cannot be a set."""
+def _gene_sets(file: InputFile) -> Iterator[Row]:
+    """The format has no comments, but a line that starts with # and has no members cannot be a gene set."""
     for row in read_rows(file, "\t"):
         check_quotes(file, row, "\t", 3)
         if not row.cells[0].startswith("#") or (len(row.cells) > 1 and not file.says("hash-comments")):
