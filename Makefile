@@ -18,8 +18,7 @@ $(READY): pyproject.toml envs/constraints.txt
 
 # Its graphs are so small that starting CUDA takes longer than training. DEVICE=cuda uses a GPU all the same.
 demo: $(READY)
-	$(BIN)/snakemake --cores $(CORES) --quiet rules --config preset=demo device="$(or $(DEVICE),cpu)"
-	@echo "The report is $(CURDIR)/reports/demo/report.html"
+	$(BIN)/snakemake --cores $(CORES) --forcerun default --config preset=demo device="$(or $(DEVICE),cpu)"
 
 # JupyterLab is large, so it is installed only when it is first needed.
 .venv/.notebook: $(READY)
@@ -34,7 +33,7 @@ notebook: $(NOTEBOOK_READY)
 test: $(READY)
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --durations 40
 
-# Checks every CUDA path against the CPU, and times them. DEVICE=cpu rehearses that without a GPU.
+# Checks every CUDA path against the CPU, and times them. DEVICE=pretend takes the same paths without a GPU.
 test-gpu: $(READY)
 	@ISNN_TEST_DEVICE="$(or $(DEVICE),cuda)" $(BIN)/python -m pytest -m gpu --tb=short tests/gpu; status=$$?; \
 		echo "The results are in $(CURDIR)/reports/gpu-test.json"; exit $$status

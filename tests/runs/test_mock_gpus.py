@@ -1,4 +1,4 @@
-"""What only a GPU would show, on mocks of one: a runtime that fails, a slow device, and memory of its own."""
+"""What only a GPU would show, on mocks of one: a runtime that fails, and a slow device."""
 
 import logging
 from contextlib import ExitStack, nullcontext
@@ -7,14 +7,13 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from helpers import METHODS, QUIET, fit, learner_of, run_of, toy
+from helpers import QUIET, fit, learner_of, run_of, toy
 from mock_machine import NO_KERNEL, OLD_DRIVER
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map_only
 
 import isnn
 from isnn.nn import fixed_point, sparse
-from isnn.runs import devices, features, gpu_probe, record, stages, torch_state
+from isnn.runs import devices, gpu_probe, record, stages, torch_state
 from isnn.runs.run import Inputs
 
 
@@ -137,9 +136,9 @@ def test_no_solve_runs_on_the_host_before_the_network_has_moved(monkeypatch, met
     monkeypatch.setattr(sparse._Rows, "forward", lambda *arguments: products.append(1) or product(*arguments))
     dataset = toy()
     learner = learner_of(method, dataset.problem(dataset.features))
-    assert not products
+    assert len(products) <= 2  # IGNN's constant input, A X
     learner.train_epoch()
-    assert products
+    assert len(products) > 4
 
 
 @pytest.mark.parametrize("method", ["ssnp", "ignn_plain", "eignn_plain", "isnn"])
@@ -152,46 +151,3 @@ def test_table_5_times_all_the_work_that_an_epoch_queued(tmp_path, monkeypatch, 
     assert trainee.epochs_done == before + 3
     assert sum(trainee.seconds[before:]) == pytest.approx(device.busy_until)
     assert device.busy_until > 100
-
-
-class OwnMemory(TorchDispatchMode):
-    """Makes torch's device `meta`, which holds no values, as strict as CUDA about tensors that stayed on the host."""
-
-    def __init__(self):
-        super().__init__()
-        self.kernels = 0
-
-    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
-        name, kwargs = function.__name__.partition(".")[0], kwargs or {}
-        # CUDA takes single numbers and indices from the host.
-        checked = [args[0], *args[2:]] if name in ("index", "index_put", "index_put_") else [args, kwargs]
-        places = {one.device.type for one in tree_leaves(checked) if torch.is_tensor(one) and one.dim()}
-        assert len(places) < 2 or name == "copy_", f"{function} mixes devices"
-        self.kernels += "meta" in places
-        if "meta" in places and torch.version.cuda:
-            assert torch._C._dispatch_has_computed_kernel_for_dispatch_key(function.name(), "CUDA"), function
-        if name == "_local_scalar_dense" and args[0].is_meta:
-            return False if args[0].dtype == torch.bool else 1
-        if name == "_to_copy" and args[0].is_meta and kwargs.get("device") == torch.device("cpu"):
-            return torch.ones(args[0].shape, dtype=kwargs.get("dtype", args[0].dtype))
-        try:
-            return function(*args, **kwargs)
-        except NotImplementedError:
-            # A few operations lack a kernel for `meta`, so the CPU's gives the shapes of their results.
-            ones = tree_map_only(torch.Tensor, lambda one: torch.ones_like(one, device="cpu"), args)
-            return tree_map_only(torch.Tensor, lambda one: one.to("meta"), function(*ones, **kwargs))
-
-
-@pytest.mark.filterwarnings("ignore:.*copying from a non-meta")
-@pytest.mark.parametrize("method", METHODS)
-def test_a_whole_run_leaves_no_tensor_behind_on_the_host(tmp_path, monkeypatch, method):
-    def product(rows, dense):
-        assert dense.device == rows.values.device == rows.columns.device and len(dense) == rows.shape[1]
-        return dense.new_empty(rows.shape[0], dense.shape[1])
-
-    monkeypatch.setattr(sparse._Rows, "csr_product", product)
-    for module in (stages, features):
-        monkeypatch.setattr(module, "compute_device", lambda resources: nullcontext(torch.device("meta")))
-    with OwnMemory() as device:
-        found = fit(replace(toy(), features=None) if method == "mlp" else toy(), tmp_path, method, epochs=3)
-    assert found["provenance"]["device"] == "meta" and device.kernels > 10

@@ -81,11 +81,8 @@ class Trainee(nn.Module):
         return bool(self.selection.halted)
 
     def use_cuda_graph(self) -> None:
-        """Replay the epochs as a CUDA graph, if the method and the device allow that.
-
-        Only some methods can be replayed, so no timed run is.
-        """
-        if self.learner.capturable and self.device.type == "cuda" and not self.run.identity.timed:
+        """Replay the epochs as a CUDA graph, if the method and the device allow that."""
+        if self.learner.capturable and self.device.type == "cuda":
             self.cuda_graph = EpochGraph()
 
     def epoch(self) -> None:

@@ -1,4 +1,4 @@
-"""Every CUDA path, against the CPU. `make test-gpu` runs these, and `make test-gpu DEVICE=cpu` rehearses them."""
+"""Longer runs on a GPU, against the CPU. `make test-gpu` runs these after test_every_method.py."""
 
 import json
 from dataclasses import replace
@@ -7,41 +7,22 @@ import numpy as np
 import pytest
 import time_isnn
 import torch
-from helpers import METHODS, QUIET, fit, toy
+from gpu_helpers import GPU_IMPLEMENTATIONS, GPU_METHODS, assert_same_course, history
+from helpers import QUIET, fit, toy
 from workflow_helpers import snakemake
 
 import isnn
-from isnn.io.files import read_arrays
-from isnn.methods.registry import lineage, load, resolve
-from isnn.runs import stages
+from isnn.methods.registry import load, resolve
 from isnn.runs.trainee import Trainee
 
 pytestmark = pytest.mark.gpu
 
 EPOCHS = 45
-IMPLEMENTATIONS = [name for name in METHODS if lineage(name, {})[0] == name]
 # Their epochs draw no random number and they have no E_s, so only rounding can set two devices apart.
 DETERMINISTIC = ["isnn_empty", "soft_ignn", "soft_eignn", "ignn_plain", "eignn_plain"]
 
 
-@pytest.fixture
-def on_device(device):
-    return replace(QUIET, device=device)
-
-
-def history(folder, column="loss"):
-    arrays, outcome = read_arrays(folder / "outcome.safetensors")
-    return arrays["history"][:, outcome["history_columns"].index(column)]
-
-
-def assert_same_course(folder, other):
-    """CUDA adds in no fixed order and training magnifies that, so the later epochs get more room."""
-    losses, expected = history(folder), history(other)
-    np.testing.assert_allclose(losses[:5], expected[:5], rtol=2e-3, atol=1e-4)
-    np.testing.assert_allclose(losses, expected, rtol=0.1, atol=0.02)
-
-
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GPU_METHODS)
 def test_a_method_scores_as_on_the_cpu_within_seed_noise(tmp_path, on_device, record_property, method):
     dataset, scores = toy(count=120), []
     changes = {"lr": 0.02} if "lr" in resolve(method, {}).params and "isnn_plus" not in method else {}
@@ -55,25 +36,12 @@ def test_a_method_scores_as_on_the_cpu_within_seed_noise(tmp_path, on_device, re
     assert abs(np.mean(scores[0]) - np.mean(scores[1])) <= 0.05 + 4 * noise
 
 
-@pytest.mark.parametrize("task", ["multiclass", "multilabel"])
-@pytest.mark.parametrize("method", IMPLEMENTATIONS)
-def test_the_same_weights_predict_the_same_on_the_cpu(tmp_path, monkeypatch, on_device, method, task):
-    dataset, finish, on_cpu = toy(task), stages.finish, []
-
-    def finish_and_move(trainee, inputs):
-        finish(trainee, inputs)
-        on_cpu.append(trainee.cpu().predict_at_best_epoch())
-
-    monkeypatch.setattr(stages, "finish", finish_and_move)
-    fit(dataset, tmp_path, method, resources=on_device)
-    np.testing.assert_allclose(read_arrays(tmp_path / "outcome.safetensors")[0]["probabilities"], on_cpu[0], atol=5e-3)
-    isnn.load_model(tmp_path)
-
-
 @pytest.mark.parametrize("method", DETERMINISTIC)
 def test_training_takes_the_same_course_as_on_the_cpu(tmp_path, on_device, record_property, method):
-    fit(toy(), tmp_path / "cpu", method, EPOCHS)
-    found = fit(toy(), tmp_path / "device", method, EPOCHS, resources=on_device)
+    # From Z = 0, the classifier's ReLUs start at 0 but for rounding, which then decides the first step.
+    changes = {"z_start": "uniform"} if "z_start" in resolve(method, {}).params else {}
+    fit(toy(), tmp_path / "cpu", method, EPOCHS, **changes)
+    found = fit(toy(), tmp_path / "device", method, EPOCHS, resources=on_device, **changes)
     assert_same_course(tmp_path / "device", tmp_path / "cpu")
     if "solver_steps" in found["diagnostics"]:
         steps = {name: float(history(tmp_path / name, "solver_steps").mean()) for name in ("cpu", "device")}
@@ -81,7 +49,7 @@ def test_training_takes_the_same_course_as_on_the_cpu(tmp_path, on_device, recor
         assert steps["device"] == pytest.approx(steps["cpu"], abs=4)  # An epoch has two solves.
 
 
-@pytest.mark.parametrize("method", IMPLEMENTATIONS)
+@pytest.mark.parametrize("method", GPU_IMPLEMENTATIONS)
 def test_a_stopped_run_resumes_on_the_device_and_on_the_cpu(tmp_path, monkeypatch, on_device, method):
     straight = fit(toy(), tmp_path / "straight", method, EPOCHS, resources=on_device)
     checkpoint = Trainee.checkpoint
@@ -120,12 +88,11 @@ def test_the_workflow_trains_and_times_there(tmp_path, device):
 
 
 @pytest.fixture
-def time_epochs(device, capsys, record_property):
-    """On a random graph of PPI-BP's size, or of a tenth of that in a rehearsal."""
+def time_epochs(real_gpu, capsys, record_property):
+    """On a random graph of PPI-BP's size."""
 
     def timed_methods(*options):
-        sizes = ["--nodes=2152", "--edges=34231", "--subgraphs=159"] if device == "cpu" else []
-        time_isnn.main([f"--device={device}", *sizes, *options])
+        time_isnn.main([f"--device={real_gpu}", *options])
         lines = capsys.readouterr().out.splitlines()
         record_property("timings", lines)
         return {line.split()[0] for line in lines if " ms " in line}
