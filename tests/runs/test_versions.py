@@ -116,7 +116,7 @@ def test_results_are_those_of_their_version(tmp_path, subject):
 
 
 def test_a_small_change_to_a_method_shows(tmp_path, monkeypatch):
-    monkeypatch.setattr("isnn.methods.isnn_plus.network._BIAS_SCALE", 0.4)
+    monkeypatch.setattr("isnn.nn.logistic.BIAS_SCALE", 0.4)
     stored = json.loads(STORED.read_text())["the VERSION of isnn_plus"]["results"]
     assert not agree(of_method("isnn_plus", tmp_path), stored)
 

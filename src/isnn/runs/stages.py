@@ -1,6 +1,7 @@
 """The stages that train a network. Each resumes from whatever intact files its run's folder has."""
 
 import logging
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -107,7 +108,8 @@ def finish(trainee: Trainee, inputs: Inputs) -> None:
     )
     _warn_of_missed_tolerance(run, dict(zip(history.columns, history.figures.T, strict=True)))
     selected = None if trainee.selection.diverged else _best_epoch(trainee)
-    store_outcome(run, inputs, history, selected, provenance(run.resources, trainee.device))
+    as_run = replace(run.resources, cuda_graph=trainee.cuda_graph is not None)
+    store_outcome(run, inputs, history, selected, provenance(as_run, trainee.device))
 
 
 @torch.no_grad()

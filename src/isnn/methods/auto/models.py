@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, vstack
 
 from isnn.graph.direction import outside_ends
 from isnn.graph.growth import padded, placed_by_neighbours
-from isnn.graph.induced import blocks_of_sets, member_degrees, member_edges
+from isnn.graph.induced import blocks_of_subgraphs, member_degrees, member_edges
 from isnn.graph.matrices import degrees, normalised, pooled, with_self_loops
 from isnn.graph.pairs import row_blocks, unit_rows
 from isnn.graph.problem import Problem
@@ -89,7 +89,7 @@ class Counterparties(Membership):
         assert problem.arrows is not None
         sides = []
         for side, graph in enumerate((problem.reversed_arrows, problem.arrows)):
-            blocks = [outside_ends(member_edges(graph, block), block) for block in blocks_of_sets(graph, members)]
+            blocks = [outside_ends(member_edges(graph, block), block) for block in blocks_of_subgraphs(graph, members)]
             ends = vstack(blocks, format="csr")
             sides.append(
                 csr_array((ends.data, 2 * ends.indices + side, ends.indptr), (ends.shape[0], 2 * ends.shape[1]))

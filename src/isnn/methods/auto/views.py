@@ -7,7 +7,7 @@ from isnn.graph.border import border_columns, node_standing
 from isnn.graph.coordinates import coordinate_count, node_coordinates
 from isnn.graph.direction import direction_columns, flow_columns, inner_arrows, outside_ends
 from isnn.graph.growth import padded, placed_by_neighbours
-from isnn.graph.induced import blocks_of_sets, induced_graphs, member_edges
+from isnn.graph.induced import blocks_of_subgraphs, induced_graphs, member_edges
 from isnn.graph.matrices import entry_rows, pooled, pooling_matrix, row_counts, scaled
 from isnn.graph.pairs import row_blocks, unit_rows
 from isnn.graph.problem import Problem
@@ -90,7 +90,7 @@ def views_of(problem: Problem, members: csr_array, tables: Arrays) -> Arrays:
     """Return each view that the graph gives, with one row a subgraph. A row costs by its own size and border."""
     width = tables["coordinates"].shape[1] + tables["attributes"].shape[1]
     parts = []
-    for block in blocks_of_sets(problem.adjacency, members):
+    for block in blocks_of_subgraphs(problem.adjacency, members):
         for rows in row_blocks(block.shape[0], width * block.nnz // block.shape[0]):
             views = _views_of_block(problem.adjacency, block[rows], tables)
             if problem.arrows is not None:
