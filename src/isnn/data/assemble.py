@@ -25,7 +25,8 @@ def assemble(contents: Contents, groups: str | None = None, *, holds_out: bool =
 
     Without `holds_out`, all labelled subgraphs are for training, but for the user's own test rows.
     """
-    subgraphs, source = contents.subgraphs, contents.source
+    subgraphs = contents.subgraphs
+    source = contents.source
     splits = _given_splits(contents)
     if not holds_out:
         splits[splits == VAL] = TRAIN
@@ -133,7 +134,8 @@ def _warn_of_repeats(dataset: Dataset, subgraphs: Sequence[Subgraph]) -> None:
     firsts = labelled[first_copies(dataset.members[labelled])]
     repeats = np.flatnonzero(dataset.splits[labelled] != dataset.splits[firsts])
     if len(repeats):
-        row, first = labelled[repeats[0]], firsts[repeats[0]]
+        row = labelled[repeats[0]]
+        first = firsts[repeats[0]]
         here, there = (SPLITS[split] for split in dataset.splits[[row, first]])
         log.warning(
             f"{subgraphs[row].where}: this subgraph is in two splits: {here} here, and {there} at "

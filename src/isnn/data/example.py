@@ -10,7 +10,9 @@ from isnn.io.files import write_csv
 
 # Each topic is a community of the graph, and has this many families of subgraphs.
 _FAMILIES = {"growth": 24, "immunity": 20, "repair": 12, "transport": 5}
-_COMMUNITY, _LINKS, _FAMILY_SIZE = 300, 6, 5
+_COMMUNITY = 300
+_LINKS = 6
+_FAMILY_SIZE = 5
 _NODES = (len(_FAMILIES) + 2) * _COMMUNITY
 
 Tables = dict[str, tuple[list[str], Iterable[Sequence[object]]]]
@@ -39,7 +41,8 @@ def gene_sets() -> Tables:
         centre = community * _COMMUNITY + rng.integers(_COMMUNITY)
         return np.r_[centre, targets[centre * _LINKS + 1 :][: size - 1]]
 
-    rows, new = [], []
+    rows = []
+    new = []
     for topic, (label, families) in enumerate(_FAMILIES.items()):
         for family in range(families):
             # Beside a patch of its own topic, a family has a smaller one from anywhere, and some stray nodes.

@@ -171,7 +171,8 @@ def _refuse_parted_groups(subgraphs: Sequence[Subgraph], groups: np.ndarray, fol
     for row in np.flatnonzero(folds >= 0).tolist():
         first = firsts.setdefault(groups[row], row)
         if folds[row] != folds[first]:
-            subgraph, other = subgraphs[row], subgraphs[first]
+            subgraph = subgraphs[row]
+            other = subgraphs[first]
             raise InputError(
                 f"{subgraph.where}: {shown(subgraph.name)} and {shown(other.name)} are in one group, but in the folds "
                 f"{subgraph.fold} and {other.fold}. Give {spell(groups=NO_GROUPS)} to keep the folds, or "

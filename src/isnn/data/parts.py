@@ -73,7 +73,8 @@ def grouped_parts(labels: np.ndarray, groups: np.ndarray, count: int, seed: int 
     np.add.at(content, group, np.column_stack([labels, np.ones(len(labels), bool)]))
     weighted = content / np.maximum(content.sum(axis=0), 1)
     order = np.random.default_rng(seed).permutation(len(content))
-    held, parts = np.zeros((count, content.shape[1])), np.empty(len(content), np.int8)
+    held = np.zeros((count, content.shape[1]))
+    parts = np.empty(len(content), np.int8)
     for placed in order[np.argsort(-content[order, -1], kind="stable")]:
         parts[placed] = (held @ weighted[placed]).argmin()
         held[parts[placed]] += content[placed]

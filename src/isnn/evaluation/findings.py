@@ -136,7 +136,8 @@ class Findings:
         With several labels, a cell off the diagonal counts the subgraphs whose label was missed while that other
         class was wrongly predicted.
         """
-        labels, predicted = self.recommended.predictions.labels, self.recommended.predictions.predicted
+        labels = self.recommended.predictions.labels
+        predicted = self.recommended.predictions.predicted
         mistakes = (labels & ~predicted).T.astype(np.float32) @ (predicted & ~labels).astype(np.float32)
         return mistakes.astype(int) + np.diag((labels & predicted).sum(axis=0))
 
@@ -179,7 +180,8 @@ class Findings:
         originals = [self.methods[control.candidate.name] for control in controls]
         real = self._selected(originals)
         control = self._selected(controls)
-        real_score, control_score = measured(real, self.metric), measured(control, self.metric)
+        real_score = measured(real, self.metric)
+        control_score = measured(control, self.metric)
         gain = real.lead_over(control, self.metric)
         assert real_score and control_score and gain
         return Effect(self._best(originals).candidate.name, real_score, control_score, gain)

@@ -170,7 +170,8 @@ def _closest_by_members(new: Predictions) -> Iterator[dict[str, Any] | None]:
 def _pictures(new: Predictions, explanations: Sequence[Explanation]) -> Iterator[dict[str, Any]]:
     """Yield a picture of the members with the largest parts in each subgraph's likeliest predicted class."""
     graph = new.model.graph
-    nodes, parts = [], []
+    nodes = []
+    parts = []
     for explanation in explanations:
         drawn = np.sort(np.argsort(-np.abs(explanation.parts[:, 0]), kind="stable")[:_MOST_DRAWN])
         nodes.append(explanation.nodes[drawn])

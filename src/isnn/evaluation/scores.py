@@ -52,7 +52,8 @@ def measured(predictions: OutOfFold, metric: Metric) -> Measured | None:
 
 
 def class_results(dataset: Dataset, predictions: OutOfFold) -> list[ClassResult]:
-    labels, predicted = predictions.labels, predictions.predicted
+    labels = predictions.labels
+    predicted = predictions.predicted
     f1 = class_f1(labels, predicted)
     results = []
     for column, name in enumerate(dataset.classes):

@@ -16,15 +16,20 @@ def node_standing(adjacency: csr_array) -> dict[str, np.ndarray]:
 
 def border_columns(edges: MemberEdges, members: csr_array, degrees: np.ndarray, cores: np.ndarray) -> Columns:
     """Describe each subgraph's border, given its `member_edges` and the `node_standing` of the graph."""
-    (count, nodes), owners, sizes = members.shape, entry_rows(members), row_counts(members)
+    count, nodes = members.shape
+    owners = entry_rows(members)
+    sizes = row_counts(members)
     leaves = edges.other < 0
-    entries, weights = edges.entry[leaves], edges.weight[leaves]
+    entries = edges.entry[leaves]
+    weights = edges.weight[leaves]
     # A neighbour counts once for each subgraph that it borders.
     keys = owners[entries].astype(np.int64) * nodes + edges.neighbour[leaves]
     keys, which, links = np.unique(keys, return_inverse=True, return_counts=True)
     bordered, neighbours = np.divmod(keys, nodes)
-    outer, whole = np.bincount(entries, minlength=members.nnz), degrees[members.indices]
-    cut, border = np.bincount(owners, outer), np.bincount(bordered, minlength=count)
+    outer = np.bincount(entries, minlength=members.nnz)
+    whole = degrees[members.indices]
+    cut = np.bincount(owners, outer)
+    border = np.bincount(bordered, minlength=count)
     shared = np.bincount(bordered, links > 1, count)
     others = np.where(leaves, 0, edges.other)
     others[leaves] = members.nnz + which

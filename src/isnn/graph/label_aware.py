@@ -28,7 +28,9 @@ def _kept_labels(labels: np.ndarray, count: int) -> np.ndarray:
     A row's class is known by the sum of a random 64-bit number for each of its labels.
     """
     codes = np.random.default_rng(0).integers(0, 2**64, size=labels.shape[1:], dtype=np.uint64)
-    (rows, columns), keys, kept = np.nonzero(labels), np.zeros(len(labels), np.uint64), np.ones(len(codes), bool)
+    rows, columns = np.nonzero(labels)
+    keys = np.zeros(len(labels), np.uint64)
+    kept = np.ones(len(codes), bool)
     np.add.at(keys, rows, codes[columns])
     for _ in range(len(codes) - count):
         classes, sizes = np.unique(keys, return_counts=True)
@@ -37,9 +39,11 @@ def _kept_labels(labels: np.ndarray, count: int) -> np.ndarray:
         # This is half of what the sum of the classes' squared sizes would grow by.
         growth = np.bincount(columns, sizes[partner] * (classes[partner] == without), len(codes))
         dropped = np.where(kept, growth, np.inf).argmin()
-        kept[dropped], stay = False, columns != dropped
+        kept[dropped] = False
+        stay = columns != dropped
         keys[rows[~stay]] = without[~stay]
-        rows, columns = rows[stay], columns[stay]
+        rows = rows[stay]
+        columns = columns[stay]
     return kept
 
 

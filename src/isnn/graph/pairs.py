@@ -23,7 +23,9 @@ def largest_entries(blocks: Iterable[np.ndarray], count: int) -> tuple[np.ndarra
 
     Entries of -inf are never taken. Of equal entries, the earlier one wins.
     """
-    places, values, start = np.empty((0, 2), np.int64), np.empty(0), 0
+    places = np.empty((0, 2), np.int64)
+    values = np.empty(0)
+    start = 0
     for block in blocks:
         flat = block.ravel()
         found = np.flatnonzero(flat > (values[-1] if 0 < count == len(values) else -np.inf))
@@ -33,7 +35,9 @@ def largest_entries(blocks: Iterable[np.ndarray], count: int) -> tuple[np.ndarra
         places = np.vstack([places, np.column_stack([rows + start, columns])])
         values = np.concatenate([values, flat[found]])
         kept = np.argsort(-values, kind="stable")[:count]
-        places, values, start = places[kept], values[kept], start + len(block)
+        places = places[kept]
+        values = values[kept]
+        start = start + len(block)
     return places, values
 
 
@@ -50,7 +54,8 @@ def most_distant_pairs(embeddings: np.ndarray, count: int) -> np.ndarray:
 def nearest(queries: np.ndarray, candidates: np.ndarray, count: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """For each query, return the indices and cosine similarities of its nearest candidates, nearest first."""
     count = min(count, len(candidates))
-    indices, values = np.empty((len(queries), count), np.int64), np.empty((len(queries), count))
+    indices = np.empty((len(queries), count), np.int64)
+    values = np.empty((len(queries), count))
     # In float64, so that rounding, which depends on the block's shape, does not decide between near ties.
     unit = unit_rows(candidates.astype(np.float64))
     for rows in row_blocks(len(queries), len(candidates)):
@@ -58,7 +63,8 @@ def nearest(queries: np.ndarray, candidates: np.ndarray, count: int = 1) -> tupl
         each = np.arange(len(similarity))
         for rank in range(count):
             best = similarity.argmax(axis=1)
-            indices[rows, rank], values[rows, rank] = best, similarity[each, best]
+            indices[rows, rank] = best
+            values[rows, rank] = similarity[each, best]
             similarity[each, best] = -np.inf
     return indices, values
 

@@ -67,7 +67,8 @@ def random_walks(adjacency: csr_array, starts: np.ndarray, steps: int, rng: np.r
     visited = np.empty((len(starts), steps), np.int32)
     current = np.array(starts)
     for step in range(steps):
-        first, end = adjacency.indptr[current], adjacency.indptr[current + 1]
+        first = adjacency.indptr[current]
+        end = adjacency.indptr[current + 1]
         moves = end > first
         current[moves] = adjacency.indices[rng.integers(first[moves], end[moves])]
         visited[:, step] = current
@@ -78,7 +79,8 @@ def triangular_walk(
     adjacency: csr_array, start: int, length: int, beta: float, allowed: np.ndarray, rng: np.random.Generator
 ) -> list[int]:
     """Return SubGNN's walk on the allowed nodes: with probability β, a step closes a triangle with the last one."""
-    walk, previous = [start], np.empty(0, np.int32)
+    walk = [start]
+    previous = np.empty(0, np.int32)
     while len(walk) < length:
         neighbours = adjacency.indices[adjacency.indptr[walk[-1]] : adjacency.indptr[walk[-1] + 1]]
         neighbours = neighbours[allowed[neighbours]]

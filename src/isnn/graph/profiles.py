@@ -16,14 +16,17 @@ SHAPE = "shape"
 
 def shapes(adjacency: csr_array, members: csr_array) -> np.ndarray:
     """Return each subgraph's size, inner degree, density, components, and its members' mean degree and spread."""
-    induced, owners, sizes = induced_graphs(adjacency, members), entry_rows(members), row_counts(members)
+    induced = induced_graphs(adjacency, members)
+    owners = entry_rows(members)
+    sizes = row_counts(members)
     inside = without_self_loops(induced)
     inner_degree = np.bincount(owners, row_counts(inside)) / sizes
     first_nodes = np.unique(connected_components(inside, directed=False)[1], return_index=True)[1]
     degree = np.log1p(member_degrees(adjacency, members) - row_counts(induced) + row_counts(inside))
     mean = np.bincount(owners, degree) / sizes
     spread = np.sqrt(np.bincount(owners, (degree - mean[owners]) ** 2) / sizes)
-    density, pieces = inner_degree / np.maximum(sizes - 1, 1), np.bincount(owners[first_nodes])
+    density = inner_degree / np.maximum(sizes - 1, 1)
+    pieces = np.bincount(owners[first_nodes])
     return np.column_stack([np.log(sizes), np.log1p(inner_degree), density, np.log(pieces), mean, spread])
 
 
@@ -35,10 +38,12 @@ def similarity(views: Mapping[str, np.ndarray], landmarks: Mapping[str, np.ndarr
     total = np.zeros((), np.float32)
     for name, values in views.items():
         centre = landmarks[name].mean(axis=0)
-        first, second = values - centre, landmarks[name] - centre
+        first = values - centre
+        second = landmarks[name] - centre
         if name == SHAPE:
             scale = np.sqrt(2 * first.shape[1]) * np.maximum(second.std(axis=0), 0.01)
-            first, second = first / scale, second / scale
+            first = first / scale
+            second = second / scale
         else:
             first, second = (np.sqrt(sharpness / 2) * unit_rows(rows) for rows in (first, second))
         total = total + 0.5 * gaussian(first, second)

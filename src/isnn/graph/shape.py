@@ -17,12 +17,16 @@ Columns = dict[str, np.ndarray]
 
 def summaries(name: str, values: np.ndarray, owners: np.ndarray, count: int) -> Columns:
     """Return the mean, spread and range of each subgraph's values, or 0 where it has none. `owners` is sorted."""
-    values, sizes = values.astype(np.float64), np.bincount(owners, minlength=count)
+    values = values.astype(np.float64)
+    sizes = np.bincount(owners, minlength=count)
     mean = ratio(np.bincount(owners, values, count), sizes)
     spread = np.sqrt(ratio(np.bincount(owners, (values - mean[owners]) ** 2, count), sizes))
-    least, most, starts = np.zeros(count), np.zeros(count), (np.cumsum(sizes) - sizes)[sizes > 0]
+    least = np.zeros(count)
+    most = np.zeros(count)
+    starts = (np.cumsum(sizes) - sizes)[sizes > 0]
     if len(values):
-        least[sizes > 0], most[sizes > 0] = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+        least[sizes > 0] = np.minimum.reduceat(values, starts)
+        most[sizes > 0] = np.maximum.reduceat(values, starts)
     return {f"mean {name}": mean, f"spread of {name}": spread, f"least {name}": least, f"most {name}": most}
 
 
@@ -40,13 +44,16 @@ def count_components(graph: csr_array, owners: np.ndarray) -> tuple[np.ndarray, 
 
 def core_numbers(graph: csr_array) -> np.ndarray:
     """Return the largest k for which each node is in the k-core. The graph has no self-loops."""
-    degree, alive = row_counts(graph).astype(np.int64), np.ones(graph.shape[0], bool)
-    cores, left = np.zeros(graph.shape[0], np.int32), np.arange(graph.shape[0])
+    degree = row_counts(graph).astype(np.int64)
+    alive = np.ones(graph.shape[0], bool)
+    cores = np.zeros(graph.shape[0], np.int32)
+    left = np.arange(graph.shape[0])
     while len(left):
         level = degree[left].min()
         peeled = left[degree[left] == level]
         while len(peeled):
-            cores[peeled], alive[peeled] = level, False
+            cores[peeled] = level
+            alive[peeled] = False
             touched, lost = np.unique(graph[peeled].indices, return_counts=True)
             degree[touched] -= lost
             peeled = touched[alive[touched] & (degree[touched] <= level)]
@@ -65,9 +72,14 @@ def shape_columns(induced: csr_array, members: csr_array) -> Columns:
 
 def quick_shape_columns(induced: csr_array, members: csr_array) -> Columns:
     """Return the columns whose cost follows a subgraph's edges."""
-    graph, owners, sizes = without_self_loops(induced), entry_rows(members), row_counts(members).astype(np.float64)
-    count, degree, sources = len(sizes), row_counts(graph), entry_rows(graph)
-    edges, (pieces_of, piece_sizes) = np.bincount(owners, degree) / 2, count_components(graph, owners)
+    graph = without_self_loops(induced)
+    owners = entry_rows(members)
+    sizes = row_counts(members).astype(np.float64)
+    count = len(sizes)
+    degree = row_counts(graph)
+    sources = entry_rows(graph)
+    edges = np.bincount(owners, degree) / 2
+    pieces_of, piece_sizes = count_components(graph, owners)
     pieces = np.bincount(pieces_of)
     columns = {
         "nodes": sizes,
@@ -118,9 +130,13 @@ def dense_columns(
 
 
 def _motifs(links: np.ndarray) -> Columns:
-    degree, common, size = links.sum(2), links @ links, links.shape[1]
-    on_edge, wedges_at = common * links, degree * (degree - 1) / 2
-    triangles_at, wedges = on_edge.sum(2) / 2, wedges_at.sum(1)
+    degree = links.sum(2)
+    common = links @ links
+    size = links.shape[1]
+    on_edge = common * links
+    wedges_at = degree * (degree - 1) / 2
+    triangles_at = on_edge.sum(2) / 2
+    wedges = wedges_at.sum(1)
     triangles = triangles_at.sum(1) / 3
     counts = {
         "wedges": wedges,

@@ -102,7 +102,8 @@ def match_members(
 
 
 def _drop(subgraphs: Sequence[Subgraph], unknown: Collection[str], lacking: str) -> list[Subgraph]:
-    before, shrunk = sum(len(subgraph.nodes) for subgraph in subgraphs), 0
+    before = sum(len(subgraph.nodes) for subgraph in subgraphs)
+    shrunk = 0
     for subgraph in subgraphs:
         nodes = {node: where for node, where in subgraph.nodes.items() if node not in unknown}
         shrunk += len(nodes) < len(subgraph.nodes)

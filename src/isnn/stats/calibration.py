@@ -21,9 +21,11 @@ class Bin(NamedTuple):
 def reliability(labels: np.ndarray, probabilities: np.ndarray, multilabel: bool) -> list[Bin]:
     """Bin each subgraph's largest probability or, for multi-label data, all of them. Empty bins are left out."""
     if multilabel:
-        stated, true = probabilities.ravel(), labels.ravel()
+        stated = probabilities.ravel()
+        true = labels.ravel()
     else:
-        stated, true = probabilities.max(axis=1), labels[np.arange(len(labels)), probabilities.argmax(axis=1)]
+        stated = probabilities.max(axis=1)
+        true = labels[np.arange(len(labels)), probabilities.argmax(axis=1)]
     places = np.minimum(stated * _BINS, _BINS - 1).astype(int)
     bins = ((place, places == place) for place in np.unique(places).tolist())
     return [

@@ -41,7 +41,8 @@ class Estimate:
         spread = self.value * (1 - self.value)
         size = spread / self.variance if spread > 1e-12 and self.variance > 1e-12 else subgraphs
         pull = self._quantile() ** 2 / size
-        centre, half = self.value + pull / 2, (pull * spread + pull**2 / 4) ** 0.5
+        centre = self.value + pull / 2
+        half = (pull * spread + pull**2 / 4) ** 0.5
         return max((centre - half) / (1 + pull), 0.0), min((centre + half) / (1 + pull), 1.0)
 
     def p_value(self) -> float:

@@ -112,7 +112,8 @@ class OutOfFold:
 
     def _influence(self, metric: Metric) -> np.ndarray:
         """Return a number for each row, whose mean is the score's sampling error to first order."""
-        labels, predicted = self.labels, self.predicted
+        labels = self.labels
+        predicted = self.predicted
         if metric == "auroc":
             areas = self._fold_areas()
             mean = np.mean([area for _, area in areas])

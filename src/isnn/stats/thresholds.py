@@ -34,7 +34,8 @@ def choose_thresholds(
     Several labels share the threshold with the best micro-F1, or for `macro_f1` each has the one with its best F1. With
     one label, each `rare` class has such a threshold, unless the metric is `micro_f1` or the model only guesses.
     """
-    labels, probabilities = held_out.labels, held_out.probabilities.astype(np.float64)
+    labels = held_out.labels
+    probabilities = held_out.probabilities.astype(np.float64)
     weights = np.ones(len(labels)) if weights is None else weights
     classes = range(labels.shape[1])
     if multilabel:

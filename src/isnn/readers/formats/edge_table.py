@@ -86,7 +86,8 @@ def _find_places(table: Table, members: Members, is_biogrid: bool) -> dict[str, 
         if pairs := named_pairs(table.names) if has_names else []:
             places["source"], places["target"] = _pair_with_members(table, pairs, members)
         elif free_width == 2 or (free_width == 3 and not has_names and _may_be_weight(table, first + 2)):
-            places["source"], places["target"] = first, first + 1
+            places["source"] = first
+            places["target"] = first + 1
     if not {"source", "target"} <= places.keys():
         raise table.refusal(
             "No two columns are known to be the ends of an edge. Name them, or give their places from 1, with "
@@ -159,7 +160,8 @@ def _read_edges(table: Table, places: dict[str, int]) -> Edges:
     file = table.file
     reader = Numbers("weight", weight_advice(file))
     ends = _Ends(file)
-    lines, weights = [], []
+    lines = []
+    weights = []
     for block in table.blocks(places.values()):
         ends.add(block.columns[places["source"]], block.columns[places["target"]])
         lines.append(block.lines)
