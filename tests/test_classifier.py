@@ -80,7 +80,7 @@ def test_a_missing_label_is_left_out():
     assert model.predict(NEW).tolist() == ["a", "b", "c"] and model.score(NEW, ["a", None, "c"]) == 1
 
 
-@pytest.mark.parametrize("form", [pd.Series, dict, pd.get_dummies])
+@pytest.mark.parametrize("form", [pd.Series, pd.DataFrame, dict, pd.get_dummies])
 def test_named_arguments_are_matched_by_name(form):
     table = pd.DataFrame({"label": CAVES, "group": np.arange(45) // 3, "weight": 1 + np.arange(45)}, NAMES)
     shuffled = table.sample(frac=1, random_state=0)
@@ -258,6 +258,8 @@ def test_a_dataset_has_its_own_labels_and_its_classes_are_text(tmp_path):
     ("model", "labels", "message"),
     [
         (isnn.SubgraphClassifier(), CAVES, "make the classifier with graph="),
+        (estimator(), None, "y is None"),
+        (estimator(3), CAVES, "method takes a method's name"),
         (estimator(), CAVES[1:], "45 subgraphs and 44 labels"),
         (estimator(), ["a", *CAVES[1:].tolist()], "one type"),
         (estimator(), np.ones((45, 2)) * 2, "only 0 and 1"),

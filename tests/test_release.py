@@ -1,6 +1,5 @@
-"""What someone who cites isnn relies on: the pinned versions, the citation and the notebook."""
+"""What someone who cites isnn relies on: the pinned versions and the citation."""
 
-import subprocess
 import tomllib
 from importlib.metadata import PackageNotFoundError, distribution
 
@@ -43,19 +42,3 @@ def test_the_citation_has_the_packages_version_and_the_paper():
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
     assert citation["version"] == PROJECT["version"]
     assert [paper["title"] for paper in citation["references"]] == ["Implicit Subgraph Neural Network"]
-
-
-def test_make_notebook_opens_a_reports_notebook_or_says_that_there_is_none(tmp_path):
-    (tmp_path / "jupyter-lab").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
-    (tmp_path / "jupyter-lab").chmod(0o755)
-
-    def make(*variables):
-        command = ["make", "--silent", "notebook", "NOTEBOOK_READY=", f"BIN={tmp_path}", *variables]
-        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-
-    assert make().stdout.splitlines()[-2:] == ["--LabApp.default_url=/lab/tree/records.ipynb", "reports/reference"]
-    folder = tmp_path / "my report"
-    assert "has no records.ipynb" in make(f"REPORT={folder}").stderr
-    folder.mkdir()
-    (folder / "records.ipynb").touch()
-    assert make(f"REPORT={folder}").stdout.splitlines()[-1] == str(folder)

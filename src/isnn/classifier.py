@@ -69,10 +69,16 @@ def _also_named(*names: str) -> Callable[[Callable[Arguments, Result]], Callable
     return decorate
 
 
+def _method_name(method: Any) -> str:
+    if not isinstance(method, str | PathLike):
+        raise InputError(f"method takes a method's name or the path of its Python file, not {method!r}.")
+    return os.fspath(method)
+
+
 class SubgraphClassifier(ClassifierMixin, BaseEstimator):
     """Trains one method, and classifies new subgraphs of the same graph. It is a scikit-learn estimator.
 
-    Subgraphs are collections of node ids. A result never depends on the other subgraphs of the call.
+    Subgraphs are collections of node ids. Beyond rounding, no result depends on the other subgraphs of the call.
 
     Args:
         method: A built-in method's name, or the path of a method's Python file.
@@ -151,7 +157,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         own = super().get_params(deep=False)
         of_method = {name: value for name, value in params.items() if name not in own}
         if of_method:
-            known = resolve(os.fspath(params.get("method", self.method)), {}).params
+            known = resolve(_method_name(params.get("method", self.method)), {}).params
             if unknown := sorted(of_method.keys() - known.keys()):
                 raise InputError(f"Invalid parameter {unknown[0]!r}. {suggestion(unknown[0], [*own, *known])}")
         self.__dict__.update({name: params[name] for name in own if name in params}, params=self.params | of_method)
@@ -189,17 +195,19 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
             RunError: Training diverged.
         """
         options = FitOptions.from_attributes(self)
-        method = resolve(os.fspath(self.method), self.params)
+        method = resolve(_method_name(self.method), self.params)
         if isinstance(X, Dataset):
             if any(argument is not None for argument in (y, groups, sample_weight)):
                 raise InputError("A dataset has its own labels and splits, so fit takes only folder= beside it.")
             dataset = X
             form = None
-        elif y is None or self.graph is None:
+        elif self.graph is None:
             raise InputError(
                 f"fit takes what load_dataset or make_dataset returns, not {type(X).__name__} alone. "
                 "To give it subgraphs and their labels, make the classifier with graph=, and call fit(X, y)."
             )
+        elif y is None:
+            raise InputError("fit requires y to be passed, but the target y is None. Give each subgraph's label.")
         else:
             form = LabelForm.of(y)
             given = GivenSubgraphs(X)

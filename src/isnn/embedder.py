@@ -108,6 +108,8 @@ class SubgraphEmbedder(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.one_d_array = True
         tags.input_tags.two_d_array = False
+        # The vectors are float32, whatever type the nodes' ids have.
+        tags.transformer_tags.preserves_dtype = []
         return tags
 
     def _read_options(self) -> ReadOptions:

@@ -9,20 +9,12 @@ import numpy as np
 import pytest
 import torch
 from helpers import ROOT, node_lists, python, read_csv, toy, write_folder
-from typer.testing import CliRunner
+from user_helpers import run
 
 import isnn
-from isnn.cli import app
 from isnn.io.migrations import FORMAT_VERSION
 
 EXAMPLE = ROOT / "docs/examples/smoothed.py"
-
-
-def run(*arguments, status=0):
-    result = CliRunner().invoke(app, list(map(str, arguments)))
-    assert result.exit_code == status, result.output
-    assert "Traceback" not in result.output
-    return result
 
 
 @pytest.fixture(scope="module")

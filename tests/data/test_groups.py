@@ -42,7 +42,7 @@ def test_the_relatives_are_the_families_with_or_without_a_hub(hub):
     assert linked(families(np.random.default_rng(0), 100, 3000, hub), 3000) == expected
 
 
-def test_sets_that_overlap_by_chance_are_seldom_relatives():
+def test_subgraphs_that_overlap_by_chance_are_seldom_relatives():
     rng = np.random.default_rng(0)
     frequencies = rng.beta(0.5, 1.5, 300)
     subgraphs = [np.flatnonzero(rng.random(300) < frequencies * rng.uniform(0.3, 1.5)) for _ in range(300)]

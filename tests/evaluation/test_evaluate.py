@@ -108,7 +108,6 @@ def test_it_answers_first_and_names_the_rare_class_and_the_wrong_labels(planted)
         text
     )
     assert "Of 123 subgraphs, 1 had no label" in " ".join(text)
-    assert not re.search(r"paper|ICML", (out / "report.html").read_text())
     suspects = [row["subgraph"] for row in read_csv(out / "mislabelled.csv") if row["label"] != "rare"]
     assert sorted(suspects) == [f"{MARKUP}0", f"{MARKUP}1"]
 

@@ -223,7 +223,7 @@ def test_made_splits_are_announced_with_their_true_sizes(tmp_path, caplog):
     assert "10 for training, 1 for validation and 1 for testing" in caplog.text
 
 
-def test_made_splits_keep_identical_sets_together(tmp_path, caplog):
+def test_made_splits_keep_identical_subgraphs_together(tmp_path, caplog):
     files = {
         "edges.txt": "".join(f"{node} {node + 1}\n" for node in range(30)),
         "subgraphs.pth": "".join(f"{node}\t{node % 2}\n" for node in range(30)) * 3,

@@ -10,8 +10,8 @@ from typing import Any
 
 import typer
 
-from isnn.cli import doctor, workflow
-from isnn.cli.arguments import Embed, Evaluate, Example, Fit, Inspect, Predict
+from isnn.cli import workflow
+from isnn.cli.arguments import Doctor, Embed, Evaluate, Example, Fit, Inspect, Predict
 from isnn.io.console import reporting
 from isnn.io.processes import own_process
 
@@ -42,7 +42,7 @@ _add_command("evaluate", Evaluate)
 _add_command("predict", Predict)
 _add_command("embed", Embed)
 _add_command("example", Example)
-app.command()(doctor.doctor)
+_add_command("doctor", Doctor)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)(
     workflow.workflow
 )

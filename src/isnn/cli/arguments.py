@@ -174,3 +174,15 @@ class Example:
     payments: Annotated[
         bool, Option("--payments", help="Write directed and repeated payments, covariates and a later graph.")
     ] = False
+
+
+@dataclass(kw_only=True)
+class Doctor:
+    """Check that the workflow will run here, and say how to mend what won't."""
+
+    settings: Annotated[
+        list[str] | None, Argument(help="After --config, as you will give them to Snakemake.", metavar="KEY=VALUE")
+    ] = None
+    config: Annotated[bool, Option("--config", hidden=True)] = False
+    configfile: Annotated[list[Path] | None, Option(help="As you will give it to Snakemake.")] = None
+    downloads: Annotated[bool, Option("--downloads", help="Also ask the servers of absent data.")] = False

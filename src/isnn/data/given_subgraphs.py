@@ -61,7 +61,7 @@ class GivenSubgraphs:
         if not np.isfinite(weights).all() or (weights < 0).any():
             raise fault
         if not weights.any():
-            raise InputError("No subgraph has a label and a weight above 0.")
+            raise InputError("No subgraph has a label and a weight above zero.")
         return weights
 
     def for_training(

@@ -9,6 +9,7 @@ import numpy as np
 
 from isnn.data.graph_objects import as_array
 from isnn.data.in_memory import label_values
+from isnn.data.matching import unwrapped
 from isnn.errors import DamagedFileError, InputError
 from isnn.io.files import read_json, write_json
 
@@ -91,7 +92,7 @@ def label_lists(y: Any) -> list[list[Any]]:
 
 
 def _without_keys(y: Any) -> Any:
-    return list(y.values()) if isinstance(y, Mapping) else y
+    return list(y.values()) if isinstance(y, Mapping) else unwrapped(y)
 
 
 def _is_indicator(y: Any) -> bool:

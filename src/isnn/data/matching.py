@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from isnn.errors import InputError
@@ -27,6 +28,7 @@ def one_each(values: Any, subgraphs: list[Subgraph], named: bool, argument: str)
                 f"`{argument}` is matched by position and not by its index, because the subgraphs have no names. "
                 "To match by index, give the subgraphs as a Series or a dict."
             )
+    values = unwrapped(values)
     if (axes := getattr(values, "ndim", 1)) != 1:
         raise InputError(f"`{argument}` has {axes} axes. Give one entry a subgraph.")
     listed = plain_list(values)
@@ -50,6 +52,11 @@ def matches_by_index(index: Any, names: Sequence[str], argument: str) -> bool:
 
 def index_keys(index: Iterable[Any]) -> list[str]:
     return [plain_number(str(key)) for key in index]
+
+
+def unwrapped(values: Any) -> Any:
+    """Return the array of an object that has no axes of its own and only converts to one. Any other stays as it is."""
+    return np.asarray(values) if hasattr(values, "__array__") and not hasattr(values, "ndim") else values
 
 
 def plain_list(values: Iterable[Any]) -> list[Any]:

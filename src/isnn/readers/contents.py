@@ -118,7 +118,7 @@ def _classes(
     if is_target and not (options and "exact-labels" in options.format):
         remedy = f"give {options.spell(format='exact-labels')}" if options else "put a letter before each"
         raise InputError(
-            f"{found} They look like a regression target, and isnn only classifies. {advice} "
+            f"{found} They look continuous, like a regression target, and isnn only classifies. {advice} "
             f"If each number names a class, {remedy}."
         )
     limits.check("classes", len(classes), source)
