@@ -137,7 +137,6 @@ def _killed_seeds(forecast: Forecast, begun: list[BegunSeed]) -> Iterator[str]:
 
 def _time_left(forecast: Forecast, running: list[BegunSeed], capacity: Capacity) -> list[str]:
     samples, starts = _finished_work(forecast.plan)
-    finished = len(samples)
     for one in running:
         if (progress := one.heartbeat.progress) and progress.seconds >= _WARM_UP_SECONDS:
             samples.append(Sample(one.job, progress.seconds, progress.epoch, has_finished=False))
@@ -151,9 +150,7 @@ def _time_left(forecast: Forecast, running: list[BegunSeed], capacity: Capacity)
     end = f" All will end at about {_clock_text(time.time() + seconds)}." if running else ""
     lines = [f"Time left: about {duration_text(seconds)}, with {at_once}.{end}"]
     if samples:
-        lines.append(
-            f"That goes by the pace of {counted(finished, 'finished run')} and {len(samples) - finished} running."
-        )
+        lines.append(f"That goes by the pace of {counted(len(samples), 'run')} so far.")
     else:
         lines.append("That is a CPU's time with no early stop, as no run has shown its pace yet.")
     return lines
