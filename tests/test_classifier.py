@@ -156,7 +156,7 @@ def test_bad_weights_are_refused(weights):
 
 
 def test_a_users_method_that_has_not_said_that_it_takes_weights_refuses_them(tmp_path):
-    (tmp_path / "mine.py").write_text("from isnn.methods.membership import Params, build\n")
+    (tmp_path / "mine.py").write_text("from isnn.methods.mlp import Params, build\n")
     with pytest.raises(isnn.InputError, match="USES_WEIGHTS"):
         estimator(tmp_path / "mine.py").fit(SUBGRAPHS, CAVES, sample_weight=1 + CAVES)
 

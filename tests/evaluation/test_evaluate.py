@@ -15,14 +15,14 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import HONEST_METHODS, ROOT, read_csv, run_of, toy
+from helpers import NETWORKS, ROOT, read_csv, run_of, toy
 from sklearn.metrics import average_precision_score, confusion_matrix, f1_score, precision_recall_fscore_support
 from user_helpers import MARKUP, needs_chromium, on_a_phone, paragraphs, run
 
 import isnn
 from isnn.io.files import read_arrays, write_csv
 from isnn.methods.registry import catalog
-from isnn.runs import stages
+from isnn.runs import driver, stages
 from isnn.runs.held_out import read_held_out
 from isnn.runs.run import Inputs
 
@@ -152,8 +152,8 @@ def test_every_export_agrees_with_the_page(planted):
 
 def test_it_resumes_and_trains_only_what_is_missing(planted, monkeypatch):
     folder, out, _ = planted
-    before, trained, train = (out / "predictions.csv").read_bytes(), [], stages.train
-    monkeypatch.setattr(stages, "train", lambda run, inputs: trained.append(run.identity.fold) or train(run, inputs))
+    before, trained, fit = (out / "predictions.csv").read_bytes(), [], driver.fit_once
+    monkeypatch.setattr(driver, "fit_once", lambda run, inputs: trained.append(run.identity.fold) or fit(run, inputs))
     next(out.glob("runs/membership-*/fold3-*/outcome.safetensors")).write_bytes(b"cut")
     run("evaluate", folder, "--out", out, *QUICK)
     assert (trained, (out / "predictions.csv").read_bytes()) == ([3], before)
@@ -296,7 +296,7 @@ def test_the_graph_helps_where_no_node_is_seen_twice_and_the_metric_chooses_the_
     assert record["selected_epoch"] == record["kept_epoch"] and record["selected_val_micro_f1"] is None
 
 
-@pytest.mark.parametrize("method", [name for name in HONEST_METHODS if not catalog()[name].base])
+@pytest.mark.parametrize("method", [name for name in NETWORKS if not catalog()[name].base])
 def test_every_method_can_train_with_no_validation_rows_and_keeps_the_given_epoch(tmp_path, method):
     dataset = toy()
     everything = replace(dataset, splits=np.zeros_like(dataset.splits))
