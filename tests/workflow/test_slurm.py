@@ -1,7 +1,8 @@
-"""The SLURM profile on a real one-node cluster. `make test-slurm` starts one and runs this inside it."""
+"""The workflow on a real one-node SLURM. `make test-slurm` starts one and runs this inside it."""
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -13,8 +14,15 @@ from workflow_helpers import snakemake, snakemake_command
 
 pytestmark = pytest.mark.slurm
 
-PROFILE = ["--workflow-profile", ROOT / "profiles/slurm", "--slurm-init-seconds-before-status-checks", "1"]
-PROFILE += ["--seconds-between-status-checks", "1", "--latency-wait", "3"]
+PROFILE = ["--workflow-profile", ROOT / "profiles/slurm"]
+QUICK = [
+    "--slurm-init-seconds-before-status-checks",
+    "1",
+    "--seconds-between-status-checks",
+    "1",
+    "--latency-wait",
+    "3",
+]
 SMALL = {"preset": "demo", "datasets": ["demo_ring"], "methods": ["isnn"], "slurm_partition": "chosen"}
 
 
@@ -24,7 +32,7 @@ def own_cluster():
 
 
 def slurm_jobs():
-    lines = subprocess.check_output(["scontrol", "show", "job", "--oneliner"], text=True).splitlines()
+    lines = subprocess.check_output(["scontrol", "show", "job", "--details", "--oneliner"], text=True).splitlines()
     return [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines if line.startswith("JobId")]
 
 
@@ -38,13 +46,13 @@ def megabytes(job):
 
 
 class Workflow:
-    """Snakemake with the SLURM profile, running in the background."""
+    """Snakemake on the cluster, running in the background."""
 
-    def __init__(self, folder, config, *arguments):
+    def __init__(self, folder, config, *arguments, submitted_by=PROFILE):
         self.log = folder / "log"
         self.deadline = time.monotonic() + 900
         with self.log.open("w") as log:
-            command = snakemake_command(folder, config, *PROFILE, *arguments)
+            command = snakemake_command(folder, config, *submitted_by, *QUICK, *arguments)
             self.process = subprocess.Popen(command, stdout=log, stderr=log, cwd=folder)
 
     def wait_until(self, happened):
@@ -104,6 +112,53 @@ def test_a_job_that_cannot_use_its_gpu_fails_and_says_why(tmp_path):
     assert megabytes(plain) > 2000 + megabytes(on_cpu)
 
 
+SITE_PROFILE = """
+executor: slurm
+jobs: 3
+default-resources: {slurm_partition: chosen, slurm_account: site}
+"""
+FOUR_JOBS = SMALL | {"methods": ["mlp"], "seeds": 1, "slurm_partition": None}
+FOUR_JOBS["experiment_settings"] = {
+    "timed": {"methods": ["mlp"], "timed": True},
+    "untimed": {"methods": ["mlp"], "sweep": {"lr": [0.1, 0.2, 0.3]}},
+}
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prepared")
+    snakemake(folder, FOUR_JOBS | {"device": "cpu"}, "timed", "--until", "features")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("way", "partition"),
+    [
+        (["--executor", "slurm", "--jobs", "3"], "debug"),
+        (["--profile", "site"], "chosen"),
+        ([*PROFILE, "--jobs", "3"], "debug"),
+    ],
+    ids=["executor", "a site's profile", "our profile"],
+)
+def test_each_way_to_submit_runs_as_many_gpu_jobs_at_once_as_jobs_allows(prepared, tmp_path, way, partition):
+    """The jobs would find that the GPUs are only files, so they are cancelled once they have been seen to run."""
+    shutil.copytree(prepared / "results/data", tmp_path / "results/data")
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/config.yaml").write_text(SITE_PROFILE)
+    workflow = Workflow(tmp_path, FOUR_JOBS, "timed", "untimed", submitted_by=way)
+
+    def jobs():
+        return jobs_of("timing", tmp_path) + jobs_of("train", tmp_path)
+
+    workflow.wait_until(lambda: [job["JobState"] for job in jobs()] == ["RUNNING"] * 3)
+    running = jobs()
+    workflow.process.send_signal(signal.SIGINT)
+    workflow.output(status=1)
+    assert len(jobs()) == 3 and len(jobs_of("timing", tmp_path)) == 1
+    assert len({job["GRES"] for job in running}) == 3, "Each has a GPU of its own."
+    assert {job["Partition"] for job in running} == {partition}
+
+
 def test_the_doctor_and_the_workflow_foresee_a_refusal_and_their_remedy_works(tmp_path):
     before = slurm_jobs()
     refused = python("-m", "isnn", "doctor", "--config", "preset=demo", "slurm_partition=gpu", cwd=tmp_path)
@@ -114,7 +169,9 @@ def test_the_doctor_and_the_workflow_foresee_a_refusal_and_their_remedy_works(tm
     (remedy,) = re.findall(r"Use: (.*)", refused.stdout)
     assert remedy == "--config slurm_partition=debug slurm_gpu_partition=gpu"
     assert python("-m", "isnn", "doctor", *remedy.split(), "preset=demo", cwd=tmp_path).returncode == 0
-    assert remedy in snakemake(tmp_path, SMALL | {"slurm_partition": "gpu"}, *PROFILE, "--retries", "0", status=1)
+    assert remedy in snakemake(
+        tmp_path, SMALL | {"slurm_partition": "gpu"}, *PROFILE, *QUICK, "--retries", "0", status=1
+    )
     assert len(slurm_jobs()) == len(before)
 
 

@@ -167,10 +167,13 @@ def test_tuning_chooses_on_validation_and_feeds_the_final_runs(tmp_path):
 def test_timing_runs_every_epoch_and_claims_every_core(tmp_path):
     settings = {"ssnp": {"params": {"max_epochs": 2, "patience": 1}}}
     config = SMALL | {"experiments": ["table5"], "methods": ["ssnp"], "method_settings": settings}
-    output = snakemake(tmp_path, config, "table5", "--verbose")
+    output = snakemake(tmp_path, config | {"device": "cpu"}, "table5", "--verbose")
     assert re.search(r"Selected jobs: 1\nResources after job selection: \{[^}]*'_cores': 0", output)
     records = [json.loads(path.read_text()) for path in tmp_path.glob("results/runs/*/*/*/run.json")]
     assert [(record["epochs_run"], record["provenance"]["threads"]) for record in records] == [(9, 1)] * 2
+    assert {(record["provenance"]["exclusive"], record["provenance"]["cuda_graph"]) for record in records} == {
+        (True, False)
+    }
     assert all(record["provenance"]["peak_memory_bytes"] > 1e8 for record in records)
     assert float(table(tmp_path, "table5")["ssnp"]["mean"]) == sum(record["seconds"] for record in records) / 2
 
