@@ -6,7 +6,7 @@ import pytest
 from mock_machine import H100, MockMachine
 from workflow_helpers import snakemake
 
-RATES = {"lr": [number / 1000 for number in range(1, 21)]}
+RATES = {"lr": [number / 100 for number in range(11, 31)]}
 EXPERIMENTS = {
     "timed": {"methods": ["mlp"], "sweep": {"lr": [0.1, 0.2, 0.3]}, "timed": True},
     "untimed": {"methods": ["mlp"], "sweep": RATES},
@@ -33,3 +33,7 @@ def test_each_gpu_gets_one_job_whatever_other_resource_is_named(tmp_path):
 
 def test_where_two_jobs_share_each_gpu_a_timed_one_takes_the_place_of_both(tmp_path):
     assert first_jobs(tmp_path, "timed", "untimed", "--resources", "gpu=16") == (3, 10)
+
+
+def test_on_the_cpu_a_timed_job_runs_alone_even_where_jobs_are_counted_in_place_of_cores(tmp_path):
+    assert first_jobs(tmp_path, "timed", "untimed", "--jobs", "6", "--config", "device=cpu") == (1, 0)

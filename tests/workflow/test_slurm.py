@@ -15,14 +15,8 @@ from workflow_helpers import snakemake, snakemake_command
 pytestmark = pytest.mark.slurm
 
 PROFILE = ["--workflow-profile", ROOT / "profiles/slurm"]
-QUICK = [
-    "--slurm-init-seconds-before-status-checks",
-    "1",
-    "--seconds-between-status-checks",
-    "1",
-    "--latency-wait",
-    "3",
-]
+QUICK = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
+QUICK += ["--latency-wait", "3"]
 SMALL = {"preset": "demo", "datasets": ["demo_ring"], "methods": ["isnn"], "slurm_partition": "chosen"}
 
 
@@ -169,9 +163,7 @@ def test_the_doctor_and_the_workflow_foresee_a_refusal_and_their_remedy_works(tm
     (remedy,) = re.findall(r"Use: (.*)", refused.stdout)
     assert remedy == "--config slurm_partition=debug slurm_gpu_partition=gpu"
     assert python("-m", "isnn", "doctor", *remedy.split(), "preset=demo", cwd=tmp_path).returncode == 0
-    assert remedy in snakemake(
-        tmp_path, SMALL | {"slurm_partition": "gpu"}, *PROFILE, *QUICK, "--retries", "0", status=1
-    )
+    assert remedy in Workflow(tmp_path, SMALL | {"slurm_partition": "gpu"}, "--retries", "0").output(status=1)
     assert len(slurm_jobs()) == len(before)
 
 
@@ -182,7 +174,7 @@ def test_a_timed_job_has_a_whole_node_and_is_seen_to_end_when_slurm_has_forgotte
     settings = Path(os.environ["SLURM_CONF"])
     settings.write_text(settings.read_text().replace("MinJobAge=3600", "MinJobAge=2"))
     subprocess.run(["scontrol", "reconfigure"], check=True)
-    workflow = Workflow(tmp_path, config, "table5")
+    workflow = Workflow(tmp_path, config, "table5", submitted_by=["--executor", "slurm", "--jobs", "3"])
     workflow.wait_until(lambda: any(job["JobState"] == "RUNNING" for job in jobs_of("timing", tmp_path)))
     workflow.process.send_signal(signal.SIGSTOP)
     (job,) = jobs_of("timing", tmp_path)

@@ -149,6 +149,7 @@ rule timing:
         **asks.on_device(),
         mem_mb=asks.training_memory,
         runtime=asks.training_time,
+        _nodes=asks.timing_places,
         slurm_extra=asks.timing_slurm_options,
     params:
         config=told.config,

@@ -1,5 +1,6 @@
 """The machine or the cluster on which a call of the workflow runs its jobs, and the checks before the first one."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -54,8 +55,9 @@ class Site:
             jobs = self._call.jobs or 1
             gpu_jobs = 0 if self.device == "cpu" else min(jobs, self._call.gpu_limit or jobs)
             return Capacity(jobs=jobs, gpu_jobs=gpu_jobs, on_cluster=True)
-        jobs = max(1, self._call.cores // self.config.threads)
-        return Capacity(jobs=jobs, gpu_jobs=min(jobs, self.gpu_jobs))
+        jobs = self._call.jobs or max(1, self._call.cores // self.config.threads)
+        jobs_per_gpu = math.ceil(self.gpu_jobs / self.gpu_count) if self.gpu_count else 1
+        return Capacity(jobs=jobs, gpu_jobs=min(jobs, self.gpu_jobs), jobs_per_gpu=jobs_per_gpu)
 
     @cached_property
     def _gpus(self) -> Gpus:

@@ -50,7 +50,8 @@ def timing_conditions(resources: Resources, device: "torch.device") -> dict[str,
         "cpu": cpu_name(),
         "gpu": gpu,
         "threads": resources.threads,
-        "cuda_graph": gpu is not None and resources.cuda_graph,
+        # A timed run never uses one. An earlier release's could, and its checkpoint then differs here.
+        "cuda_graph": False,
     }
 
 

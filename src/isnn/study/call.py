@@ -49,7 +49,7 @@ class Call:
 
     @property
     def jobs(self) -> int | None:
-        """The value of `--jobs` on a cluster."""
+        """The value of `--jobs`, unless it stands for `--cores`."""
         return self._workflow.nodes
 
     @property

@@ -89,8 +89,14 @@ class Requests:
 
     def timing_threads(self, wildcards: Wildcards) -> int:
         """Without a GPU, a timed job claims every core of one machine. The run itself still uses `threads` of them."""
-        claims_machine = self._call.runs_locally and not self._has_gpu(wildcards)
-        return self._call.cores if claims_machine else self._site.config.threads
+        return self._call.cores if self._claims_machine(wildcards) else self._site.config.threads
+
+    def timing_places(self, wildcards: Wildcards) -> int:
+        """Given `--jobs` as well as `--cores`, Snakemake counts jobs and no longer cores. So it claims all of those."""
+        return (self._call.jobs or 1) if self._claims_machine(wildcards) else 1
+
+    def _claims_machine(self, wildcards: Wildcards) -> bool:
+        return self._call.runs_locally and not self._has_gpu(wildcards)
 
     def timing_slurm_options(self, wildcards: Wildcards) -> str:
         """Without a GPU, a timed job claims a whole node."""
