@@ -203,6 +203,7 @@ class CrossValidation:
             elif name == "folds":
                 write_arrays(path, {"folds": self.folding.folds})
             else:
+                # This imports torch. With that, evaluating `membership` on the example takes 4.3 s in place of 3.0 s.
                 from isnn.runs.features import write_features
 
                 pretraining = work.run.identity.pretraining

@@ -1,6 +1,5 @@
 """What a user asks of an evaluation. All of it is checked before any file is read."""
 
-import os
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -9,6 +8,7 @@ from pydantic import Field
 from isnn.data.dataset import Dataset
 from isnn.data.folds import FEWEST_FOLDS, MOST_FOLDS
 from isnn.errors import InputError
+from isnn.io.machine import usable_cores
 from isnn.io.settings import CommaList, Epochs, Settings
 from isnn.methods import registry
 from isnn.runs.fitting import MetricName
@@ -55,7 +55,7 @@ class EvaluationOptions(Settings):
 
     @property
     def cores(self) -> int:
-        return self.jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+        return self.jobs or usable_cores()
 
     def candidates(self) -> list[Candidate]:
         """Return the methods. Of two methods that tie, the earlier one wins."""

@@ -47,10 +47,6 @@ def _spread(
     reached = np.zeros_like(frontier)
     if 4 * counts[active].sum() < counts[waiting].sum():
         np.bitwise_or.at(reached, adjacency[active].indices, np.repeat(frontier[active], counts[active]))
-    elif 2 * counts[waiting].sum() > adjacency.nnz:
-        # Pulling into every node is quicker than first cutting most of the rows out.
-        linked = np.flatnonzero(counts)
-        reached[linked] = np.bitwise_or.reduceat(frontier.take(adjacency.indices), adjacency.indptr[linked])
     elif len(waiting):
         rows = adjacency[waiting]
         reached[waiting] = np.bitwise_or.reduceat(frontier.take(rows.indices), rows.indptr[:-1])

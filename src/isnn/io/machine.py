@@ -1,10 +1,15 @@
-"""How much memory a process may use here."""
+"""How much memory and how many cores a process may use here."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from isnn.errors import InputError
+
+
+def usable_cores() -> int:
+    """Return the cores that this process is allowed, where the system says that, and otherwise all."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def machine_bytes() -> int:

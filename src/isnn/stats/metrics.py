@@ -1,4 +1,9 @@
-"""The metrics. They agree with scikit-learn's, which takes longer to import than a job takes to score."""
+"""The metrics, and the rule that turns probabilities into classes.
+
+F1, AUROC and average precision agree with scikit-learn's, and are here for speed, as validation asks for one in every
+epoch. With scikit-learn's, `isnn fit --method mlp --metric auroc` on the example takes 16.7 s in place of 9.7 s. Their
+import would also add 0.7 s to each of the workflow's jobs that scores.
+"""
 
 from typing import Literal, get_args
 
