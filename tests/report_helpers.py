@@ -3,7 +3,9 @@
 import numpy as np
 from helpers import plan_of
 
-from isnn.runs.record import PackedArray, Predictions, Record
+from isnn.paper.appendix import claims_of
+from isnn.paper.report import Report
+from isnn.runs.record import AbsentRun, PackedArray, Predictions, Record
 from isnn.stats.metrics import auroc
 from isnn.study.config import merged
 from isnn.study.datasets import DatasetSummary
@@ -81,3 +83,28 @@ def on_a_gpu(source, is_moved):
         for key, records in source.runs.items()
     }
     return source.replace(runs=runs)
+
+
+def without(source, is_missing):
+    """Return the same input, but for some of its runs having no record."""
+    runs = {
+        key: [AbsentRun(status="missing", seed=record.seed) if is_missing(record) else record for record in records]
+        for key, records in source.runs.items()
+    }
+    return source.replace(runs=runs)
+
+
+def claims_in(source):
+    return {claim.name: claim for claim in claims_of(Report(source).experiments)}
+
+
+def experiment_in(source, name):
+    return next(experiment for experiment in Report(source).experiments if experiment.name == name)
+
+
+def pages_of(report, folder, monkeypatch):
+    """Write the two pages without drawing anything, and return the text of the report's."""
+    monkeypatch.setattr("isnn.paper.report.write_parts", lambda parts, folder: None)
+    monkeypatch.setattr("isnn.paper.page._pictures", lambda chart, folder: [""])
+    report.write_own_files(folder)
+    return " ".join((folder / "report.html").read_text().split())

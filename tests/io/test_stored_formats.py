@@ -13,7 +13,7 @@ from workflow_helpers import outcomes, snakemake
 
 import isnn
 from isnn.data.dataset import read_prepared
-from isnn.paper.scores import Scores
+from isnn.paper.study import Study
 from isnn.runs import driver
 from isnn.study.archive import open_archive
 from isnn.study.folder_results import FolderResults
@@ -150,11 +150,15 @@ def test_the_runs_of_d7af78b_are_not_trained_again_and_its_reports_config_gives_
 def test_the_archive_of_d7af78b_gives_its_numbers(later_project, monkeypatch):
     monkeypatch.chdir(later_project)
     archive = open_archive("records/demo")
-    found = Scores(report_input(make_plan(archive.stored_config()).selected(), Results([archive])))
+    study = Study(report_input(make_plan(archive.stored_config()).selected(), Results([archive])))
     for name in ("table2", "table8", "cv"):
         stored = [float(row["mean"]) for row in read_csv(later_project / f"{name}.csv") if row["mean"]]
-        results = [result for metric in found.metrics(name) for result in found.finished(name, metric=metric)]
-        assert sorted(result.mean for result in results) == sorted(stored) != []
+        metrics = study.config.experiment_settings[name].metrics
+        assert (
+            sorted(mean for metric in metrics for mean in study.finished(name, metric=metric)["mean"])
+            == sorted(stored)
+            != []
+        )
 
 
 def test_folds_of_d7af78b_are_kept_with_no_groups_and_made_anew_where_there_are_relatives(later_project, monkeypatch):

@@ -4,21 +4,15 @@ import numpy as np
 import pytest
 import scipy.stats
 from helpers import plan_of
-from report_helpers import made_up_input
+from report_helpers import claims_in, experiment_in, made_up_input
 
-from isnn.paper.report import Report
 from isnn.stats.intervals import Estimate, Score, mean_of
 from isnn.stats.verdicts import growth_needed
 from isnn.stats.verdicts import tested_together as judged_together
 
 
-def report_of(experiment, accuracy=lambda job: 0.5, **options):
-    source = made_up_input(lambda job, seed: accuracy(job) + seed / 2000, 1000, experiments=experiment, **options)
-    return Report(source)
-
-
-def claim_of(report, name):
-    return next(claim for claim in report.claims if claim.name == name)
+def source_of(experiment, accuracy=lambda job: 0.5, **options):
+    return made_up_input(lambda job, seed: accuracy(job) + seed / 2000, 1000, experiments=experiment, **options)
 
 
 @pytest.mark.parametrize(("farthest", "effect"), [(8, "holds"), (4, "too small to matter")])
@@ -27,11 +21,11 @@ def test_reach_is_judged_at_eight_hops_with_the_gamma_that_is_best_on_validation
         reach = {("isnn", 1): farthest, ("eignn_plain", None): 16}.get((job.method.name, job.params.get("gamma")), 2)
         return 0.9 if int(job.dataset.name.rpartition("_")[2]) <= reach else 0.5
 
-    report = report_of("reach", accuracy)
-    claim = claim_of(report, "reach")
+    source = source_of("reach", accuracy)
+    claim = claims_in(source)["reach"].verdict
     assert claim.effect == effect and "The farthest reach is 16 hops, by EIGNN-plain." in claim.on_effect
     assert ("ISNN, γ = 1 scores 0.90" in claim.on_effect) == (effect == "holds")
-    assert {row[-1] for row in report.tables["reach"].csv_rows} == {2, farthest, 16}
+    assert {row[-1] for row in experiment_in(source, "reach").table().csv_rows} == {2, farthest, 16}
 
 
 @pytest.mark.parametrize(
@@ -46,10 +40,11 @@ def test_each_control_answers_its_own_question(rewired, with_table, effects):
             return with_table
         return 0.6 if job.params.get("gamma", 0) > 1e-6 else 0.3
 
-    report = report_of("graph_controls", accuracy)
-    assert [claim_of(report, name).effect for name in ("graph", "free_table")] == effects
-    assert ("Mostly from which nodes" in report.summary.where_the_score_comes_from()) == (rewired == 0.6)
-    assert list(report.tables["table1"].columns) == ["Dataset", "PPI-BP"]
+    source = source_of("graph_controls", accuracy)
+    controls = experiment_in(source, "graph_controls")
+    assert [claim.verdict.effect for claim in controls.made_claims] == effects
+    assert controls.is_mostly_membership(controls.without_the_graph()) == (rewired == 0.6)
+    assert list(experiment_in(source, "table1").table().columns) == ["Dataset", "PPI-BP"]
 
 
 @pytest.mark.parametrize(
@@ -60,9 +55,8 @@ def test_algorithm_1_is_cheaper_only_if_it_saves_time_and_loses_nothing(slower, 
     def seconds(job):
         return 9 if job.params.get("trace") else slower if job.method.name == "isnn_vpbgd" else 1
 
-    claim = claim_of(
-        report_of("pbgd", lambda job: score if "vpbgd" in job.method.name else 0.5, seconds=seconds), "pbgd"
-    )
+    source = source_of("pbgd", lambda job: score if "vpbgd" in job.method.name else 0.5, seconds=seconds)
+    claim = claims_in(source)["pbgd"].verdict
     assert claim.effect == effect and f"3 times the gradients, and takes {slower:.2f} times as long" in claim.on_effect
 
 
@@ -72,7 +66,7 @@ def test_growth_is_held_against_gcns_own(of_isnn, effect):
         growth = of_isnn if job.method.name == "isnn" else 9
         return growth if job.dataset.name == "growth_edges_10" else 1
 
-    claim = claim_of(report_of("growth", seconds=seconds), "growth")
+    claim = claims_in(source_of("growth", seconds=seconds))["growth"].verdict
     assert claim.effect == effect and f"with the edges, ISNN grows {of_isnn / 9:.2f} times" in claim.on_effect
 
 
@@ -93,8 +87,8 @@ def test_a_folds_seeds_count_as_one_fold_and_a_second_look_doubles_its_p_values(
     assert estimate.variance == pytest.approx(values.mean(axis=0).var(ddof=1) * (1 / 10 + 1 / 8))
     assert estimate.degrees_of_freedom == 9
     assert judged_together([estimate], looks=2)[0].p_zero == pytest.approx(2 * estimate.p_value())
-    families = report_of("cv_edges,cv_edges_again").families
-    assert [family.looks for family in families["structural"]] == [2, 1, 1]
+    families = claims_in(source_of("cv_edges,cv_edges_again"))["structural"].families
+    assert [family.looks for family in families] == [2, 1, 1]
 
 
 def test_the_sample_that_is_said_to_be_needed_has_the_promised_power():

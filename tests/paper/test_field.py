@@ -67,7 +67,7 @@ def test_the_table_sets_a_users_method_beside_the_published_figures_with_their_s
     source = made_up_input(accuracy, experiments="field", **options)
     report = Report(source.replace(plan=source.plan.selected()))
     page = report.write(tmp_path).read_text()
-    assert "mine is ahead by less than its interval on PPI-BP; behind on Density; level on Component." in page
+    assert 'id="the-field"' in page and 'id="the-claims"' not in page
 
     shown = dict(report.tables["field"].rows)
     assert [entry.text for entry in shown["GPEN, by Wu et al. (ICML 2025)"]] == ["0.644", "0.956", "1.000"]

@@ -11,15 +11,14 @@ import numpy as np
 import pytest
 import torch
 from helpers import ROOT, assert_latex_fits, learner_of, plan_of, read_csv, toy
-from report_helpers import made_up_input, on_a_gpu
+from report_helpers import experiment_in, made_up_input, on_a_gpu
 from scipy.stats import rankdata
 
 from isnn.data.download import fetch_by_sha256
 from isnn.data.synthetic_sets import read_synthetic
 from isnn.errors import InputError, RunError
-from isnn.paper.leaderboard import Leaderboard
-from isnn.paper.report import Report, write_parts
-from isnn.paper.scores import Scores
+from isnn.paper.folder import write_parts
+from isnn.paper.report import Report
 
 MINE = {"mine": {"file": str(ROOT / "docs/examples/smoothed.py"), "label": "Mine & co_1"}}
 
@@ -59,7 +58,7 @@ def test_a_pickle_is_refused_for_another_hash_and_even_with_its_own_for_another_
     path, sha256 = stored(tmp_path, synthetic_set() | {"mask": MakesAFolder(tmp_path / "ran")})
     with pytest.raises(InputError, match="should have 0000"):
         read_synthetic(path, "0" * 64)
-    with pytest.raises(InputError, match="mkdir, which no synthetic set does"):
+    with pytest.raises(InputError, match="mkdir, which no synthetic"):
         read_synthetic(path, sha256)
     assert not (tmp_path / "ran").exists()
 
@@ -133,18 +132,20 @@ def test_a_method_that_ran_only_the_easy_folds_is_not_put_ahead_of_one_that_beat
 
     settings = {"benchmark": {"methods": ["auto", "glass", "wlks"], "fewer_folds": {"glass": {"docred": 2}}}}
     options = {"preset": "benchmark", "experiments": "benchmark", "tune": False, "folds": 10, "datasets": "docred"}
-    leaderboard = Leaderboard(Scores(made_up_input(on_easy_and_hard_folds, experiment_settings=settings, **options)))
-    table = leaderboard.tables()[0]
+    benchmark = experiment_in(
+        made_up_input(on_easy_and_hard_folds, experiment_settings=settings, **options), "benchmark"
+    )
+    table = benchmark.table()
     shown = [(label, entries[0].text, entries[0].best, entries[1].text) for label, entries in table.rows]
     assert shown == [("Auto", "0.580", True, "1.0"), ("GLASS", "0.800", False, "2.0"), ("WLKS", "0.380", False, "3.0")]
     assert "on the folds that both ran" in " ".join(table.footnotes)
-    gaps = [leaderboard.gap_to_best(leaderboard.results["docred", method]) for method in leaderboard.methods]
+    gaps = [row[-1] for row in benchmark.figure().csv_rows]
     assert gaps == pytest.approx([0, 0.1, 0.2])
 
 
 def test_a_method_that_ran_on_other_hardware_has_no_time_beside_the_others():
     source = made_up_input(accuracy, preset="benchmark", tune=False, datasets="density", method_settings=MINE)
-    table = Report(on_a_gpu(source, lambda record: record.method == "mine")).tables["benchmark"]
+    table = experiment_in(on_a_gpu(source, lambda record: record.method == "mine"), "benchmark").table()
     assert [label for label, entries in table.rows if not entries[-1].text] == ["Mine & co_1"]
     assert "Only the times on a CPU with 1 thread are given" in " ".join(table.footnotes)
 

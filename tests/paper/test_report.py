@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 import scipy.stats
 from helpers import ROOT, assert_latex_fits, read_csv
-from report_helpers import made_up_input
+from report_helpers import made_up_input, pages_of, without
 from sklearn.metrics import confusion_matrix
 
-from isnn.paper.outputs import experiment_outputs, report_outputs
-from isnn.paper.panels import confusion, median_curve
+from isnn.paper.appendix import claims_of, confusion
+from isnn.paper.outputs import experiment_outputs, report_outputs, reported
 from isnn.paper.report import Report
-from isnn.render.drawing import draw, short_names
+from isnn.paper.study import median_curves
+from isnn.render.drawing import draw
+from isnn.render.panels import short_names
 
 HOSTILE = r"<script>x</script> & 5% $\frac{_^}$ #~ [1] 蛋白质 café"
 SCORES = {"isnn": [0.6, 0.62, 0.7], "glass": [0.63, None, 0.63], "isnn_released": [0.9] * 3}
@@ -42,19 +44,34 @@ def folder(page):
     return page.with_name("tables")
 
 
-@pytest.mark.parametrize("methods", [None, ["isnn"], ["mlp", "soft_ignn", "ignn_plain"], ["membership"]])
+@pytest.mark.parametrize("methods", [["isnn"], ["mlp", "soft_ignn", "ignn_plain"], ["membership"]])
 def test_the_workflow_expects_exactly_the_tables_and_figures_that_have_something_to_show(methods):
-    report = Report(made_up_input(lambda job, seed: 0.5, 12, methods=methods))
-    plan = report.scores.plan
-    expected = [report_outputs(plan), *(experiment_outputs(plan, name) for name in plan.cells)]
-    assert set(report.tables) == {"table1", *(name for outputs in expected for name in outputs.tables)}
-    assert set(report.figures) == {name for outputs in expected for name in outputs.figures}
+    source = made_up_input(lambda job, seed: 0.5, 12, methods=methods)
+    report, plan = Report(source), source.plan
+    expected = [report_outputs(plan), *(experiment_outputs(plan, name) for name in reported(plan))]
+    assert sorted(report.tables) == sorted(name for outputs in expected for name in outputs.tables)
+    assert sorted(report.figures) == sorted(name for outputs in expected for name in outputs.figures)
     assert all(table.rows for table in report.tables.values())
     # The made-up records have no map of embeddings.
     assert all(chart.csv_rows for chart in report.figures.values() if chart.name != "embeddings")
 
 
-def test_a_sweep_of_two_parameters_has_a_column_for_each_and_a_line_for_each_value_of_the_second(tmp_path):
+@pytest.mark.parametrize("finished_seeds", [0, 1])
+@pytest.mark.parametrize(
+    "options", [{"floor_datasets": "em_user"}, {"preset": "field", "tune": False, "datasets": "density"}]
+)
+def test_every_experiment_is_shown_before_its_runs_have_finished(tmp_path, monkeypatch, options, finished_seeds):
+    if "preset" in options:
+        options = options | {"experiments": "benchmark,field"}
+    source = without(made_up_input(lambda job, seed: 0.5, 12, **options), lambda record: record.seed >= finished_seeds)
+    report = Report(source)
+    assert "Not finished" in pages_of(report, tmp_path, monkeypatch)
+    assert report.tables.keys() >= source.plan.cells.keys()
+    assert '<td colspan="3">missing</td>' in (tmp_path / "runs.html").read_text()
+    assert not any(claim.verdict.effect == "holds" for claim in claims_of(report.experiments) if claim.name != "growth")
+
+
+def test_a_sweep_of_two_parameters_has_a_column_for_each_and_a_line_for_each_value_of_the_second(tmp_path, monkeypatch):
     sweep = {"methods": "glass", "sweep": {"layers": [3, 1, 2], "pooling": ["sum", "mean"]}, "title": HOSTILE}
     source = made_up_input(
         lambda job, seed: job.params["layers"] / 10 + 0.5 * (job.params["pooling"] == "mean"),
@@ -65,7 +82,8 @@ def test_a_sweep_of_two_parameters_has_a_column_for_each_and_a_line_for_each_val
     lines = draw(report.figures["depth"]).axes[0].lines
     assert [line.get_label() for line in lines] == ["GLASS, pooling = sum", "GLASS, pooling = mean"]
     np.testing.assert_allclose(lines[1].get_xydata(), [[1, 0.6], [2, 0.7], [3, 0.8]])
-    page = report.write(tmp_path).read_text()
+    page = pages_of(report, tmp_path, monkeypatch)
+    report.tables["depth"].write(tmp_path / "tables")
     assert "layers = 3, pooling = mean" in page and 'id="figure-depth"' in page and "<script" not in page
     rows = [row for row in read_csv(tmp_path / "tables/depth.csv") if row["dataset"] == "ppi_bp"]
     assert [(row["layers"], row["pooling"], row["n"]) for row in rows[:2]] == [("3", "sum", "3"), ("3", "mean", "3")]
@@ -91,11 +109,11 @@ def test_statistics_match_scipy_and_leave_diverged_runs_out(folder):
 
 def test_every_published_number_has_its_place(folder):
     for row in read_csv(ROOT / "src/isnn/paper/published.csv"):
-        if row["table"] != "2":  # this report's Table 2 has other rows
+        if row["experiment"] != "table2":  # this report's Table 2 has other rows
             keys = ("dataset", "method", "metric")
             (found,) = (
                 one
-                for one in read_csv(folder / f"table{row['table']}.csv")
+                for one in read_csv(folder / f"{row['experiment']}.csv")
                 if all(one[key] == row[key] for key in keys) and float(one["gamma"] or 0) == float(row["gamma"] or 0)
             )
             assert float(found["published"]) == float(row["value"])
@@ -110,14 +128,14 @@ def test_the_released_variant_is_marked_and_never_ranked(report, folder):
     assert not any(dot.leaks for dot in report.figures["comparison"].dots)
     latex = (folder / "table2.tex").read_text()
     assert r"\textbf{0.640" in latex and "never ranked" in latex
-    assert "standard deviation" in latex and "standard error in brackets" in latex
+    assert "standard deviation" in latex and "standard error" in latex
     for row in read_csv(folder / "audit.csv"):
         assert (row["uses_held_out_labels"] == "True") == (row["method"] in ("isnn_released", "isnn_all_labels"))
         assert bool(row["published"]) == (row["method"] == "isnn" and row["shuffled"] == "False")
 
 
 def test_equal_scores_are_not_marked_as_best():
-    tables = Report(made_up_input(lambda job, seed: 0.5)).tables
+    tables = Report(made_up_input(lambda job, seed: 0.5, experiments="table2,table5")).tables
     assert not any(entry.best for table in tables.values() for _, entries in table.rows for entry in entries)
 
 
@@ -127,11 +145,6 @@ def test_the_pages_keep_names_as_text_and_say_once_what_was_not_run(page):
     assert not re.search(r"<td[^>]*>not run", page.read_text())
     assert page.read_text().split('id="appendix"')[0].count("HPO-NEURO") == 1
     assert 'id="table9"' not in page.read_text()
-
-
-def test_the_audits_prose_has_the_records_numbers(page):
-    sentence = "as released, Eₛ from all labels scores 0.900 and Eₛ from training labels 0.400, a difference of +0.500"
-    assert sentence in page.read_text()
 
 
 def test_runs_csv_has_every_run_and_the_notebook_draws_from_it(page, folder):
@@ -157,12 +170,13 @@ def test_the_headline_puts_each_score_beside_its_own_name(report):
 
 
 def test_confusions_match_scikit_learn_and_curves_end_when_most_seeds_have(report):
-    isnn = report.summary.isnn
+    scores = report.studies[0].finished("table2").query("method == 'isnn'")
+    (isnn,) = scores.itertuples()
     true, predicted = np.hstack(
         [np.argmax([one.test.labels.array, one.test.probabilities.array], 2) for one in isnn.records]
     )
-    np.testing.assert_allclose(confusion(isnn), confusion_matrix(true, predicted, normalize="true"))
-    assert median_curve(isnn.records, "residual").to_dict() == {1: 2, 2: 2}
+    np.testing.assert_allclose(confusion(isnn.records), confusion_matrix(true, predicted, normalize="true"))
+    assert median_curves(scores, ["residual"]).set_index("epoch")["median"].to_dict() == {1: 2, 2: 2}
 
 
 def test_a_tables_pdf_has_the_bold_that_it_promises_and_no_pdf_has_bitmap_fonts(page, folder):
@@ -175,15 +189,7 @@ def test_a_tables_pdf_has_the_bold_that_it_promises_and_no_pdf_has_bitmap_fonts(
 
 def test_only_a_sweeps_table_and_curve_share_a_name(report):
     shared = report.tables.keys() & report.figures.keys()
-    assert shared == {name for name in report.scores.plan.cells if report.scores.experiments[name].sweep}
-
-
-def test_a_curve_names_its_highest_point_and_those_that_are_below_it_beyond_noise():
-    source = made_up_input(
-        lambda job, seed: {1: 0.3, 0.01: 0.602}.get(job.params["gamma"], 0.6), 500, experiments="figure4"
-    )
-    caption = Report(source).figures["figure4"].caption
-    assert "Soft IGNN is highest at γ = 0.01, and beyond noise only against γ = 1." in caption
+    assert shared == {one.name for one in report.experiments if one.has_runs and one.is_shown and one.settings.sweep}
 
 
 def test_long_class_names_stay_apart_in_figures():

@@ -14,7 +14,7 @@ from sklearn.preprocessing import normalize
 from workflow_helpers import outcomes, planned, snakemake
 
 from isnn import InputError
-from isnn.paper.scores import Scores
+from isnn.paper.study import Study
 from isnn.runs.scoring import principal_plane
 from isnn.study.archive import Archive, open_archive, read_shards, write_shard
 from isnn.study.plan import make_plan
@@ -138,7 +138,7 @@ def test_an_export_keeps_the_choice_of_a_tuning_whose_winner_was_trained_again(m
     rows = read_csv(tmp_path / "reports/demo/tables" / OWN_TABLE[method])
     (own,) = (row for row in rows if (row["method"], row["metric"]) == (method, "micro_f1"))
     source = report_input(plan_of(**config), Results([Archive(tmp_path / "records/demo")]))
-    (merged,) = Scores(source).finished(experiment)
+    (merged,) = Study(source).finished(experiment).itertuples()
     assert (merged.status, merged.mean) == ("ok", float(own["mean"]))
 
 
@@ -150,7 +150,7 @@ def test_an_archives_own_report_shows_an_earlier_version_of_a_method_which_reuse
     plan = plan_of(**CONFIG | {"methods": ["mlp"]})
     for is_own_report in (True, False):
         source = report_input(plan, Results([Archive(tmp_path)], takes_unhashed=is_own_report))
-        assert bool(Scores(source).finished("table2")) == is_own_report
+        assert Study(source).finished("table2").empty != is_own_report
 
 
 def test_records_of_other_data_are_refused(records):
@@ -168,7 +168,7 @@ def test_records_of_other_data_are_refused(records):
         (lambda content: b"", "not a whole file"),
         (lambda content: b"<html>", "not a whole file"),
         (lambda content: content.replace(b"\n", b"\r\n"), "not a whole file"),
-        (lambda content: gzip.compress(b'{"format_version": 3}'), r"format version 3, .*Upgrade isnn\.$"),
+        (lambda content: gzip.compress(b'{"format_version": 99}'), r"format version 99, .*Upgrade isnn\.$"),
         (lambda content: gzip.compress(gzip.decompress(content).replace(b'"params"', b'"x"')), "not as `export`"),
         (lambda content: gzip.compress(b'{"format_version": 1, "datasets": [], "runs": 3}'), "not as `export`"),
     ],

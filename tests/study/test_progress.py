@@ -98,7 +98,7 @@ def test_a_seed_is_running_until_it_has_been_silent_for_a_minute(plan):
         assert "Running: ISNN on PPI-BP, seed 1: training, epoch 3 of 100, best validation micro-F1 0.500" in text
         assert "All will end" in text and "Failed" not in text and "table5" not in text
         figure = running_curves(running_seeds(plan))
-        assert [row[-2:] for row in figure.csv_rows] == [(1, 0.25), (2, None), (3, 0.5)]
+        assert [row[-2:] for row in figure.csv_rows] == [[1, 0.25], [2, None], [3, 0.5]]
         assert draw(figure).axes[0].get_title() == "ISNN on PPI-BP, seed 1"
 
         os.utime(run.folder / heartbeat.FILE_NAME, (time.time() - 61,) * 2)

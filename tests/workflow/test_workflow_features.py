@@ -11,6 +11,7 @@ from helpers import ROOT, node_lists, plan_of, python, read_csv, toy, write_fold
 from workflow_helpers import copy_checkout, outcomes, planned, snakemake, trained_since
 
 import isnn
+from isnn.paper.outputs import reported
 from isnn.paper.rule_graph import RULES
 
 SMALL = {"preset": "demo", "datasets": ["data"], "experiments": ["table2"], "seeds": 2, "epochs": 9}
@@ -69,7 +70,7 @@ def test_table_2_is_finished_before_another_table_is_begun(tmp_path):
 def test_the_reports_rule_graph_is_snakemakes(tmp_path):
     dot = snakemake(tmp_path, {"preset": "reference_run", "floor_datasets": None}, "--rulegraph")
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
-    experiments = plan_of(preset="reference_run").cells
+    experiments = reported(plan_of(preset="reference_run"))
     names = {number: "experiment" if name in experiments else name for number, name in names.items()}
     names = {number: "download" if name == "generate" else name for number, name in names.items()}
     edges = {(names[source], names[target]) for source, target in re.findall(r"(\d+) -> (\d+)", dot)}

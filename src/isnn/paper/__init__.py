@@ -1,1 +1,1 @@
-"""The report on the paper, and the leaderboard: from records to tables, figures and claims. Nothing imports torch."""
+"""From records to the report: study.py makes the frames, and each file of experiments/ its table, figure and claims."""

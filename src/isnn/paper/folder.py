@@ -1,15 +1,32 @@
 """Writes tables and figures into a report's folder."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from isnn.paper.outputs import data_targets
-from isnn.paper.report import experiment_parts, write_parts
-from isnn.paper.scores import Scores
-from isnn.paper.tables import dataset_table
+from isnn.paper.claims import Parts
+from isnn.paper.discovery import experiment_named
+from isnn.paper.study import Study
+from isnn.render.chart import Chart
+from isnn.render.drawing import write_figure, write_table_pdf
+from isnn.render.table import Table
 from isnn.study.report_input import ReportInput
+
+
+def made(parts: Parts) -> list[Table | Chart]:
+    """Make each part, and name it after its path."""
+    return [replace(make(), name=Path(path).name) for path, make in parts.items()]
+
+
+def write_parts(parts: Iterable[Table | Chart], folder: Path) -> None:
+    for part in parts:
+        if isinstance(part, Table):
+            part.write(folder / "tables")
+            write_table_pdf(part, folder / "tables")
+        else:
+            write_figure(part, folder / "figures")
 
 
 def write_experiment(source: ReportInput, name: str, folder: Path) -> None:
     """Write the tables and figures that need no other experiment's runs."""
-    scores = Scores(source)
-    write_parts([dataset_table(scores)] if name in data_targets() else experiment_parts(scores, name), folder)
+    write_parts(made(experiment_named(name, Study(source)).parts()), folder)

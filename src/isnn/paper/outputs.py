@@ -1,29 +1,22 @@
 """Which tables and figures a plan has. The workflow reads this without importing what draws them."""
 
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from isnn.errors import InputError
 from isnn.io.files import digest
-from isnn.paper.designs import CHECKS, CLAIM_NAMES, DESIGNS, paired_cells
+from isnn.paper.appendix import FIGURES, report_parts
+from isnn.paper.claims import Parts
+from isnn.paper.discovery import all_experiments, experiment_classes, experiment_named
+from isnn.paper.study import Study
 from isnn.study.config import Config
-from isnn.study.plan import Cell, Plan
-
-LEADERBOARD = "benchmark"
-"""This experiment compares methods across datasets, and has a table and a figure of its own kind."""
-LEADERBOARD_FIGURE = "benchmark_overview"
-FIELD = "field"
-"""This one compares them under the protocol of other papers, beside those papers' figures."""
-ON_FIXED_SPLIT = ("table2", "table3", "rivals")
-"""These experiments compare methods on a dataset's own split."""
+from isnn.study.plan import Plan
 
 _RESERVED_NAMES = {
     *("all", "default", "report", "notebook", "partial", "progress", "export", "merged", "reference", "prune"),
     *("download", "generate", "prepare", "folds", "features", "precompute", "pretrain", "hybrid_graph", "train"),
-    *("timing", "score", "choose", "table1", "runs", "claims", "settings", "not_run", "headline", "comparison"),
-    *("time", "learning", "convergence", "confusion", "embeddings", "rules", "audit_effects", LEADERBOARD_FIGURE),
+    *("timing", "score", "choose", "runs", "claims", "settings", "running", *FIGURES),
 }
 _RESERVED_PREFIXES = ("download_", "tests_", "claim_")
 
@@ -43,90 +36,38 @@ class Outputs(NamedTuple):
 
 def check_experiment_names(config: Config) -> None:
     """An experiment's name is also that of its target, its table and its figure."""
+    classes = experiment_classes()
+    taken = {name for name in classes if not classes[name].has_runs} | {one.figure_name for one in classes.values()}
     for name in config.experiment_settings:
-        if name.lower() in _RESERVED_NAMES or name.startswith(_RESERVED_PREFIXES):
+        if name.lower() in _RESERVED_NAMES | taken or name.startswith(_RESERVED_PREFIXES):
             raise InputError(f"Config: experiment_settings: the workflow has the name {name!r}. Choose another.")
-
-
-def experiment_outputs(plan: Plan, name: str) -> Outputs:
-    """Return an experiment's table and, if it is a sweep, its curve."""
-    if name in data_targets():
-        return Outputs([name], [])
-    if name == LEADERBOARD:
-        return Outputs([name, f"tests_{name}"], [LEADERBOARD_FIGURE])
-    if name == FIELD:
-        return Outputs([name, f"tests_{name}"], [])
-    methods = {cell.method for cell in _run_cells(plan, [name])}
-    checks = [
-        key
-        for key, check in CHECKS.items()
-        if check.experiment == name and (not check.pairs or any(map(methods.issuperset, check.pairs)))
-    ]
-    if checks:
-        tests = [f"tests_{check}" for check in checks if name == "graph_controls"]
-        return Outputs([name, *tests], [f"claim_{check}" for check in checks])
-    has_curve = bool(plan.config.experiment_settings[name].sweep)
-    return Outputs([name], [name] if has_curve else [])
-
-
-def report_outputs(plan: Plan) -> Outputs:
-    """Return the tables and figures that the report draws from several experiments, of those that the plan has."""
-    if is_leaderboard_alone(plan):
-        return Outputs([], [])
-    tested = [name for name in DESIGNS if _is_tested(plan, name)]
-    compared = _run_cells(plan, ON_FIXED_SPLIT)
-    with_audit = _run_cells(plan, [*ON_FIXED_SPLIT, "audit"])
-    bilevel = [cell for cell in _run_cells(plan, [*ON_FIXED_SPLIT, "table5"]) if _is_bilevel(plan, cell)]
-    tables = {
-        "claims": True,
-        **{f"tests_{name}": True for name in tested},
-        "settings": with_audit,
-        "not_run": plan.datasets_not_run,
-    }
-    figures = {
-        "headline": _run_cells(plan, [*ON_FIXED_SPLIT, "audit", "table7"]),
-        **{f"claim_{name}": name in tested for name in CLAIM_NAMES},
-        "claim_time": "table5" in plan.cells,
-        "audit_effects": "audit" in tested,
-        "comparison": "cv" in plan.cells,
-        "time": compared,
-        "learning": compared,
-        "confusion": compared,
-        "convergence": bilevel,
-        "embeddings": any(plan.methods[cell.method].pretrains for cell in with_audit),
-        "rules": True,
-    }
-    return Outputs([name for name in tables if tables[name]], [name for name in figures if figures[name]])
 
 
 def data_targets() -> list[str]:
     """Return the experiments that describe the prepared datasets, and so have no runs and no config."""
-    return ["table1"]
+    return [name for name, experiment in experiment_classes().items() if experiment.describes_data]
 
 
 def reported(plan: Plan) -> list[str]:
     """Return the targets whose tables and figures the page shows."""
-    return list(plan.cells) if is_leaderboard_alone(plan) else [*data_targets(), *plan.cells]
+    return [experiment.name for experiment in all_experiments(Study.planned(plan)) if experiment.is_shown]
 
 
-def is_leaderboard_alone(plan: Plan) -> bool:
-    return bool(plan.cells) and set(plan.cells) <= {LEADERBOARD, FIELD}
+def experiment_outputs(plan: Plan, name: str) -> Outputs:
+    """Return the tables and figures that an experiment makes from its own runs."""
+    own = plan.model_copy(update={"cells": {name: plan.cells[name]} if name in plan.cells else {}})
+    return _outputs(experiment_named(name, Study.planned(own)).parts())
 
 
-def _run_cells(plan: Plan, experiments: Iterable[str]) -> list[Cell]:
-    return [cell for name in experiments for cell in plan.cells.get(name, []) if cell.jobs and not cell.shuffled]
+def report_outputs(plan: Plan) -> Outputs:
+    """Return those that the report draws from several experiments."""
+    study = Study.planned(plan)
+    return _outputs(report_parts(study, all_experiments(study)))
 
 
-def _is_tested(plan: Plan, family: str) -> bool:
-    return any(
-        paired_cells(_run_cells(plan, design.experiments), design, dataset)
-        for design in DESIGNS[family]
-        for dataset in plan.datasets
-    )
-
-
-def _is_bilevel(plan: Plan, cell: Cell) -> bool:
-    return "inner_steps" in plan.scored_jobs[cell.jobs[0]].params
+def _outputs(parts: Parts) -> Outputs:
+    paths = list(map(Path, parts))
+    return Outputs(*([path.name for path in paths if path.parent.name == kind] for kind in Outputs._fields))
 
 
 def contents_digest(plan: Plan, *more: object) -> str:

@@ -3,110 +3,81 @@
 import base64
 import io
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import yaml
+from markupsafe import Markup
 from PIL import Image
 
 from isnn.io.files import write_text
-from isnn.paper import pbgd, reach
-from isnn.paper.checks import check_families
-from isnn.paper.claims import TIME_FACTOR, Claim, findings_of
-from isnn.paper.comparisons import Comparison, Family
-from isnn.paper.designs import CHECKS
-from isnn.paper.graph_controls import CONTROL_MARGIN
-from isnn.paper.hardware import machine_of
-from isnn.paper.leaderboard import Leaderboard
-from isnn.paper.outputs import FIELD, LEADERBOARD, is_leaderboard_alone
-from isnn.paper.score_tables import LAYOUTS
-from isnn.paper.scores import METRICS, Result, Scores, anchor_of
-from isnn.paper.summary import Summary
+from isnn.io.migrations import UNKNOWN_VERSION
+from isnn.paper.appendix import FIGURES, claims_of
+from isnn.paper.experiment import Experiment
+from isnn.paper.prose import FILTERS
+from isnn.paper.study import Study, machine_of
 from isnn.render.chart import Chart, Panels
 from isnn.render.pages import page_environment
 from isnn.render.table import Table
-from isnn.render.text import listed, signed
 from isnn.runs.record import AbsentRun, Record
 from isnn.stats.verdicts import MARGIN
-from isnn.study.job import Job
 from isnn.study.methods import values_text
-from isnn.study.plan import Cell
-
-PAPER_URL = "https://openreview.net/pdf?id=QhCb3FAQi2"
-# The templates have a place for each of these. Any other experiment goes into a section for them all.
-_PLACED_EXPERIMENTS = {*LAYOUTS, "floor", LEADERBOARD, FIELD, *(check.experiment for check in CHECKS.values())}
-
-
-class Setting(NamedTuple):
-    """The runs behind one or more cells, as runs.html lists them."""
-
-    anchor: str
-    title: str
-    job: Job
-    runs: Sequence[Record | AbsentRun]
-    results: Mapping[str, Result]
-    """These have the means that the report shows, by their metrics."""
-    command: str
 
 
 def write_pages(
-    summary: Summary,
-    families: Mapping[str, Sequence[Family]],
-    claims: Sequence[Claim],
-    boards: tuple[Leaderboard, Leaderboard],
+    studies: Sequence[Study],
+    experiments: Sequence[Experiment],
     tables: Mapping[str, Table],
     figures: Mapping[str, Chart],
     folder: Path,
 ) -> None:
-    """`boards` are the benchmark and the field's table. One that was not run has no results."""
-    scores = summary.scores
-    benchmark, field = boards
-    apart = [board for board in boards if board.scores is not scores]
+    """The first study is the report's own. Each other one is named after its preset."""
+    study, *others = studies
+    configs = {"config": study} | {other.config.preset: other for other in others}
+    for name, own in configs.items():
+        text = yaml.safe_dump(own.config.protocol(), sort_keys=False, allow_unicode=True, default_flow_style=None)
+        write_text(folder / f"{name}.yaml", text)
+
     environment = page_environment(Path(__file__).with_name("templates"))
-    environment.filters.update(
-        listed=lambda names: listed(list(names)),
-        values=values_text,
-        machine=machine_of,
-        findings=findings_of,
-        signed=signed,
-    )
-    table8, table9 = (scores.plan.only([name]).scored_jobs.keys() for name in ("table8", "table9"))
-    configs = {scores: "config.yaml"} | {board.scores: f"{board.name}.yaml" for board in apart}
-    environment.globals.update(
-        summary=summary,
-        scores=scores,
-        families=families,
+    environment.filters.update(FILTERS, values=values_text, machine=machine_of)
+    drawn = [chart for chart in figures.values() if isinstance(chart, Panels) and chart.csv_rows]
+    pictures = {chart.name: list(_pictures(chart, folder)) for chart in drawn}
+    kinds = {dataset.kind for dataset in study.plan.main_datasets.values()}
+    is_about_paper = any(experiment.is_about_paper for experiment in experiments)
+    environment.globals.update(tables=tables, figures=figures, pictures=pictures)
+    environment.globals.update(kinds=kinds, is_about_paper=is_about_paper)
+    macros: Any = environment.get_template("parts.html.j2").module
+    environment.globals.update(show=macros.show, figure=macros.figure, back=macros.back)
+
+    def filled_in(template: str, experiment: Experiment) -> Markup:
+        return Markup(environment.from_string(template).render(experiment=experiment, study=experiment.study))
+
+    claims = claims_of(experiments)
+    placed = [experiment for experiment in experiments if experiment.is_shown]
+    page = environment.get_template("report.html.j2").render(
+        study=study,
+        experiments=experiments,
+        placed=placed,
+        sections=sorted({experiment.section for experiment in placed if experiment.section}),
         claims=claims,
-        benchmark=benchmark,
-        field=field,
-        tables=tables,
-        figures=figures,
-        paper_url=PAPER_URL,
+        filled_in=filled_in,
+        absent=[run for runs in study.source.runs.values() for run in runs if isinstance(run, AbsentRun)],
         margin=MARGIN,
-        time_factor=TIME_FACTOR,
-        kinds={dataset.kind for dataset in scores.plan.main_datasets.values()},
-        control_margin=CONTROL_MARGIN,
-        reach=reach,
-        least_saving=pbgd.LEAST_SAVING,
-        comparisons=_comparisons(scores, families, boards),
-        table9_repeats_table8=bool(table9) and table9 == table8,
-        pictures={
-            name: list(_pictures(one, folder))
-            for name, one in figures.items()
-            if isinstance(one, Panels) and one.csv_rows
-        },
-        other_experiments=[name for name in scores.plan.cells if name not in _PLACED_EXPERIMENTS],
-        settings=list(_settings(configs, folder)),
-        other_summaries={board.name: Summary(board.scores, families) for board in apart},
+        appendix_figures=FIGURES,
+        provenances={name: _provenance(own) for name, own in configs.items()},
     )
-    for own, name in configs.items():
-        config = yaml.safe_dump(own.config.protocol(), sort_keys=False, allow_unicode=True, default_flow_style=None)
-        write_text(folder / name, config)
-    alone = is_leaderboard_alone(scores.plan)
-    for name, template in {"runs": "runs", "report": "benchmark_alone" if alone else "report"}.items():
-        write_text(folder / f"{name}.html", environment.get_template(f"{template}.html.j2").render())
+    write_text(folder / "report.html", page)
+
+    families = [family for one in claims for family in one.families] + [f for one in placed for f in one.families]
+    pairs = {pair.anchor: pair for family in families for pair in family.pairs.itertuples()}
+    settings: dict[str, dict[str, Any]] = {}
+    for name, own in configs.items():
+        for setting in _settings(own, f"reports/{folder.name}/{name}.yaml"):
+            settings.setdefault(setting["cell"].anchor, setting)
+    page = environment.get_template("runs.html.j2").render(settings=settings.values(), pairs=pairs.values())
+    write_text(folder / "runs.html", page)
 
 
 def _pictures(chart: Panels, folder: Path) -> Iterator[str]:
@@ -120,37 +91,46 @@ def _pictures(chart: Panels, folder: Path) -> Iterator[str]:
             yield base64.b64encode(content.getvalue()).decode()
 
 
-def _settings(configs: Mapping[Scores, str], folder: Path) -> Iterator[Setting]:
-    """A setting that several tables share is listed once, with the command of the first."""
-    seen = set()
-    for scores, config_file in configs.items():
-        for experiment, cells in scores.plan.cells.items():
-            for cell in cells:
-                if cell.jobs and anchor_of(cell) not in seen:
-                    seen.add(anchor_of(cell))
-                    yield _setting(scores, experiment, cell, f"reports/{folder.name}/{config_file}")
+def _settings(study: Study, config_file: str) -> Iterator[dict[str, Any]]:
+    """Yield what runs.html says of each cell that is run."""
+    means = study.scores.pivot(index="cell", columns="metric", values="mean")
+    runs = study.runs.groupby("cell")["record"].agg(list)
+    for cell in study.cells.query("is_run").itertuples():
+        job = study.plan.scored_jobs[cell.jobs[0]]
+        command = ["snakemake", cell.experiment, "--cores", "all", "--configfile", config_file]
+        command += ["--config", f"methods={cell.method}"]
+        if job.dataset.source_name in study.config.datasets:
+            command.append(f"datasets={job.dataset.source_name}")
+        own_means = means.loc[cell.cell].dropna().to_dict()
+        yield {"cell": cell, "job": job, "runs": runs[cell.cell], "means": own_means, "command": shlex.join(command)}
 
 
-def _setting(scores: Scores, experiment: str, cell: Cell, config_file: str) -> Setting:
-    job = scores.plan.scored_jobs[cell.jobs[0]]
-    kinds = {"cross-validated": job.shares_folds, "held-out labels shuffled": job.shuffled, "timed": job.timed}
-    name = f"{scores.method_label(cell.method)} on {scores.dataset_label(cell.dataset)}"
-    title = ", ".join(filter(None, [name, values_text(cell.swept), *(kind for kind in kinds if kinds[kind])]))
-    command = ["snakemake", experiment, "--cores", "all", "--configfile", config_file]
-    command += ["--config", f"methods={cell.method}"]
-    if job.dataset.source_name in scores.config.datasets:
-        command.append(f"datasets={job.dataset.source_name}")
-    place = scores.plan.cells[experiment].index(cell)
-    results = {metric: scores.of(experiment, metric)[place] for metric in METRICS}
-    runs = scores.source.runs_of(cell)
-    return Setting(anchor_of(cell), f"{title} ({experiment})", job, runs, results, shlex.join(command))
-
-
-def _comparisons(
-    scores: Scores, families: Mapping[str, Sequence[Family]], boards: Sequence[Leaderboard]
-) -> list[Comparison]:
-    """Return each difference that the report shows, once."""
-    of_claims = chain(*families.values(), *check_families(scores).values())
-    of_boards = (family for board in boards for family in board.families.values())
-    found = (comparison for family in chain(of_claims, of_boards) for comparison in family.comparisons)
-    return list({comparison.anchor: comparison for comparison in found}.values())
+def _provenance(study: Study) -> dict[str, list[str]]:
+    # Two jobs can share a run, as when a sweep passes through the tuned value.
+    records = {run.key: run for run in study.runs["record"] if isinstance(run, Record)}.values()
+    origins = [record.provenance for record in records]
+    days = sorted(origin.finished[:10] for origin in origins)
+    machines = Counter(("Timed runs" if record.timed else "Other runs", machine_of(record)) for record in records)
+    versions = {", ".join(f"{name} {one}" for name, one in origin.versions.items() if one) for origin in origins}
+    unhashed = {record.method for record in records if record.method_version == UNKNOWN_VERSION}
+    outdated = {one.method for one in records if one.method_version != study.plan.methods[one.method].version}
+    found = {
+        "Hardware": [f"{kind} ({count:,}): {machine}" for (kind, machine), count in sorted(machines.items())],
+        "Commits": sorted({origin.commit or "none: not run from a git checkout" for origin in origins}),
+        "Versions": sorted(versions),
+        "Runs finished (UTC)": [" to ".join(dict.fromkeys(days[:1] + days[-1:]))],
+        "Methods whose runs have no hash of their file, which may have changed since": sorted(unhashed),
+        "Methods whose runs are of an earlier version": sorted(outdated - unhashed),
+    }
+    for name, summary in study.source.summaries.items():
+        dataset = study.plan.datasets[name]
+        own = [origin for origin in origins if origin.dataset_sha256 == summary.sha256]
+        lines = [f"SHA-256 of the prepared dataset: {summary.sha256}"]
+        lines += sorted(
+            {f"SHA-256 of its {one.features['source']} features: {one.features_sha256}" for one in own if one.features}
+        )
+        lines += sorted({f"SHA-256 of its folds: {one.folds_sha256}" for one in own if one.folds_sha256})
+        if dataset.entry.swap_val_test:
+            lines.append("Its validation and test splits are swapped, as the published loaders swap them.")
+        found[f"{dataset.label}, without its graph" if dataset.origin == "no_graph" else dataset.label] = lines
+    return {name: lines for name, lines in found.items() if any(lines)}

@@ -1,8 +1,9 @@
 """The workflow's rules, drawn without Graphviz. A test holds them to `snakemake --rulegraph`."""
 
-from matplotlib.axes import Axes
+import pandas as pd
 
-from isnn.render.drawing import COLOURS
+from isnn.paper.figures import figure_of
+from isnn.render.chart import FlowChart, Panels
 
 # Each rule's place, and the rules whose outputs it reads. Those that only fetch or make raw files are `download`,
 # and `experiment` stands for the rule of each experiment.
@@ -18,28 +19,21 @@ RULES: dict[str, tuple[tuple[float, float], str]] = {
     "choose": ((1.1, 4.2), "prepare score"),
     "timing": ((0, 5.5), "prepare features choose"),
     "score": ((1.3, 6.7), "prepare features folds choose train timing"),
-    "experiment": ((3, 7.7), "score"),
-    "table1": ((0, 7.7), "prepare"),
-    "report": ((1.5, 8.6), "score table1 experiment"),
+    "experiment": ((3, 7.7), "prepare score"),
+    "report": ((1.5, 8.6), "score experiment"),
     "notebook": ((3.4, 9.3), "report experiment"),
 }
 # Nearly every rule reads these, so their arrows are drawn faintly.
 _DATA = ("prepare", "features", "folds")
 
 
-def draw_rules(axes: Axes) -> None:
-    box = {"boxstyle": "round,pad=0.35", "facecolor": "white", "edgecolor": COLOURS[0]}
-    boxes = {name: axes.text(*place, name, ha="center", va="center", bbox=box) for name, (place, _) in RULES.items()}
-    for name, (place, sources) in RULES.items():
-        for source in sources.split():
-            faint = source in _DATA and name not in _DATA
-            arrow = {
-                "arrowstyle": "-|>",
-                "color": "0.78" if faint else "0.2",
-                "patchA": boxes[source].get_bbox_patch(),
-                "patchB": boxes[name].get_bbox_patch(),
-                "connectionstyle": f"arc3,rad={0.2 if {name, source} == {'score', 'choose'} else 0}",
-            }
-            axes.annotate("", place, RULES[source][0], arrowprops=arrow, zorder=1 if faint else 2)
-    axes.set(xlim=(-0.6, 4.9), ylim=(9.7, -0.4))
-    axes.set_axis_off()
+def rule_graph() -> Panels:
+    edges = [(source, name) for name, (_, sources) in RULES.items() for source in sources.split()]
+    arrows = pd.DataFrame(edges, columns=["source", "rule"])
+    is_faint = arrows["source"].isin(_DATA) & ~arrows["rule"].isin(_DATA)
+    chart = FlowChart({name: place for name, (place, _) in RULES.items()}, dict(zip(edges, is_faint, strict=True)))
+    caption = (
+        "Snakemake's rules, when every stage is on. Faint arrows carry the prepared data. Tuning's candidates pass "
+        "through score to choose, whose choice feeds the final runs. Each experiment has a rule of its own name."
+    )
+    return figure_of("The rule graph", caption, [chart], arrows, height=4.6)

@@ -1,47 +1,34 @@
 """The learning curves of the seeds that are running, for the report of the target `partial`."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from textwrap import fill
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+import pandas as pd
 
-from isnn.render.chart import Panels
-from isnn.render.drawing import COLOURS, plain
-from isnn.runs.progress import Progress
+from isnn.paper.figures import figure_of
+from isnn.render.chart import Lines, Panels
 from isnn.study.progress import BegunSeed
 
 
 def running_curves(running: Sequence[BegunSeed]) -> Panels | None:
     """Return a panel for each running seed that has finished an epoch, or None if there is no such seed."""
-    drawn = [(one, progress) for one in running if (progress := one.heartbeat.progress) and progress.curve]
-    if not drawn:
+    panels, frames = [], []
+    for one in running:
+        progress, job = one.heartbeat.progress, one.job
+        if not progress or not progress.curve:
+            continue
+        curve = pd.DataFrame({"x": range(1, len(progress.curve) + 1), "y": progress.curve}).astype({"y": float})
+        frames.append(curve.assign(dataset=job.dataset.name, method=job.method.name, job=job.key, seed=one.seed))
+        lines = [curve.assign(label="Each epoch")]
+        if progress.best_score is not None:
+            lines.append(curve.assign(label="Best selectable", y=progress.best_score))
+        title = fill(one.description, 44, max_lines=3)
+        axes = (f"Epoch, of at most {job.most_epochs:,}", "Validation micro-F1")
+        panels.append(Lines(pd.concat(lines), title, *axes, has_markers=False))
+    if not panels:
         return None
-    return Panels(
-        "running",
-        "The seeds that are running",
-        "Each running seed's validation micro-F1 in every epoch so far. "
-        "A dashed line is at the best score among the epochs that may be selected.",
-        " ".join(f"{one.description} is at epoch {progress.epoch:,}." for one, progress in drawn),
-        ("dataset", "method", "job", "seed", "epoch", "val_micro_f1"),
-        [
-            (one.job.dataset.name, one.job.method.name, one.job.key, one.seed, epoch, score)
-            for one, progress in drawn
-            for epoch, score in enumerate(progress.curve, start=1)
-        ],
-        [partial(_draw, one, progress) for one, progress in drawn],
-        height=2.2,
-    )
-
-
-def _draw(running: BegunSeed, progress: Progress, axes: Axes) -> None:
-    scores = np.array(progress.curve, dtype=float)
-    # The last epoch has a dot, without which a curve of one epoch would not show.
-    axes.plot(np.arange(1, len(scores) + 1), scores, color=COLOURS[0], lw=1, marker="o", ms=3, markevery=[-1])
-    if progress.best_score is not None:
-        axes.axhline(progress.best_score, color="0.4", lw=0.8, linestyle="--")
-    axes.xaxis.set_major_locator(MaxNLocator(nbins=5, integer=True, min_n_ticks=1))
-    axes.set_title(plain(fill(running.description, 44, max_lines=3)))
-    axes.set(xlabel=f"Epoch, of at most {running.job.most_epochs:,}", ylabel="Validation micro-F1")
+    csv = pd.concat(frames)[["dataset", "method", "job", "seed", "x", "y"]]
+    csv = csv.rename(columns={"x": "epoch", "y": "val_micro_f1"})
+    caption = "Each running seed's validation micro-F1 so far, and its best among the epochs that may be selected."
+    return replace(figure_of("The seeds that are running", caption, panels, csv, height=2.4), name="running")

@@ -1,223 +1,153 @@
-"""The tables of tests, verdicts, datasets and settings, and runs.csv."""
+"""From frames to tables. A table has two: what a reader is shown, and its unrounded CSV file."""
 
-import json
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
-from isnn.paper.claims import Claim
-from isnn.paper.comparisons import Comparison, Family
-from isnn.paper.score_tables import data_notes, generated_notes
-from isnn.paper.scores import METRICS, Scores, published
+import pandas as pd
+
+from isnn.paper.pairs import Family, pairs_of
+from isnn.paper.study import METRICS, Study
 from isnn.render.table import Entry, Table
 from isnn.render.text import listed, number, signed
-from isnn.runs.record import Record
-from isnn.study.methods import values_text
-from isnn.study.tuning import Choice
+from isnn.stats.intervals import subgraphs_tested
+from isnn.stats.verdicts import growth_needed
 
-# The paper's Table 1: nodes, edges, subgraphs and classes.
-PUBLISHED_SIZES = {
-    "ppi_bp": (17_080, 316_591, 1_591, 6),
-    "hpo_metab": (14_587, 3_238_174, 2_400, 6),
-    "hpo_neuro": (14_587, 3_238_174, 4_000, 10),
-    "em_user": (57_333, 4_573_417, 324, 2),
+SCORE_COLUMNS = [
+    *("dataset", "method", "metric", "n", "mean", "sd", "published", "gamma", "ci_low", "ci_high"),
+    *("published_plus_minus", "expected", "status", "solver_misses", "uses_held_out_labels", "shuffled"),
+]
+_TEST_COLUMNS = [
+    *("dataset", "first_method", "second_method", "first_gamma", "second_gamma", "first_cross_validated", "first_n"),
+    *("second_n", "difference", "ci_low", "ci_high", "holm_p", "holm_p_at_margin", "published_difference"),
+    *("holm_p_equivalence", "effect", "reproduced", "first_experiment"),
+]
+_TEST_HEADINGS = {
+    "first_method": "first",
+    "second_method": "second",
+    "first_cross_validated": "cross_validated",
+    "first_experiment": "experiment",
 }
-_TEST_TITLES = {
-    "baselines": "ISNN against its baselines",
-    "bilevel": "bilevel against plain training",
-    "label_aware": "label-aware Eₛ against Eₛ with no labels",
-    "structural": "structural Eₛ against random Eₛ",
-    "gamma": "an ordinary γ against the largest",
-    "audit": "the audit",
-    "plus": "ISNN+ against its rivals",
-    "plus_ablation": "ISNN+ against itself with a part removed",
-}
-TEST_COLUMNS = (
-    *("dataset", "first", "second", "first_gamma", "second_gamma", "cross_validated", "first_n", "second_n"),
-    *("difference", "ci_low", "ci_high", "holm_p", "holm_p_at_margin", "published_difference"),
-    *("holm_p_equivalence", "effect", "reproduced", "experiment"),
-)
-_RUN_KEYS = ("seed", "fold", "status", "uses_held_out_labels", "selected_epoch", "epochs_run", "seconds")
-_RUN_SCORES = [(split, metric) for split in ("val", "test") for metric in ("micro_f1", "auroc")]
-RUNS_HEADER = (
-    *("experiment", "dataset", "method", "gamma", "shuffled", *_RUN_KEYS, *map("_".join, _RUN_SCORES)),
-    *("commit", "params", "first_selectable_epoch"),
-)
 
 
-def report_tables(scores: Scores, families: Mapping[str, Sequence[Family]], claims: Sequence[Claim]) -> list[Table]:
-    """Return the tables that draw on several experiments."""
-    tests = [test_table(scores, name, _TEST_TITLES[name], tested) for name, tested in families.items()]
-    return [_claims_table(scores, claims), _settings_table(scores), _not_run_table(scores), *tests]
+def table_of(title: str, caption: str, shown: pd.DataFrame, csv: pd.DataFrame, notes: Sequence[str] = ()) -> Table:
+    """The first column of `shown` labels its rows, and the others have entries or text.
 
-
-def run_rows(scores: Scores) -> Iterator[list[object]]:
-    for name, cells in scores.plan.cells.items():
-        for cell, run in [(one, run) for one in cells for run in scores.source.runs_of(one)]:
-            row = [
-                name,
-                cell.dataset,
-                cell.method,
-                cell.gamma,
-                cell.shuffled,
-                *(getattr(run, key, None) for key in _RUN_KEYS),
-            ]
-            if isinstance(run, Record):
-                row += [run.metrics.get(split, {}).get(metric) for split, metric in _RUN_SCORES]
-                row += [run.provenance.commit, json.dumps(run.params), run.first_selectable_epoch]
-            yield row + [None] * (len(RUNS_HEADER) - len(row))
-
-
-def _claims_table(scores: Scores, claims: Sequence[Claim]) -> Table:
-    return Table(
-        "claims",
-        "The verdicts",
-        "The first answer is judged on the paper's fixed split. Each claim says how the second is.",
-        ("Claim", "Is the published number reproduced?", "Does the effect hold?"),
-        [
-            (one.text, [Entry(answer, link=f"#claim-{one.name}") for answer in (one.reproduced, one.effect)])
-            for one in claims
-        ],
-        ("claim", "text", "reproduced", "effect", "on_published", "on_effect"),
-        [[one.name, one.text, one.reproduced, one.effect, one.on_published, one.on_effect] for one in claims],
-        data_notes(scores, scores.plan.main_datasets),
-    )
-
-
-def test_table(scores: Scores, name: str, title: str, families: Sequence[Family]) -> Table:
+    If its index is named `group`, each group of rows gets that heading.
+    """
+    groups = shown.index if shown.index.name == "group" else pd.Index([""] * len(shown))
     rows: list[tuple[str, list[Entry]]] = []
-    for family in (family for family in families if family.comparisons):
-        rows += [(family.title, []), *((one.label, _test_entries(one)) for one in family.comparisons)]
-    comparisons = [one for family in families for one in family.comparisons]
-    datasets = list(dict.fromkeys(one.first.cell.dataset for one in comparisons))
-    return Table(
-        f"tests_{name}",
-        f"Paired tests: {title}",
-        f"Differences in test micro-F1 on {listed([scores.plan.datasets[one].label for one in datasets])}. Each "
-        "interval is for one comparison. The p-values have Holm's correction within each group of rows. The first "
-        f"tests for any difference, and the second that it is within ±{families[0].margin}.",
-        ("Comparison", "Difference", "95% interval", "p", "p, equivalence", "Effect"),
-        rows,
-        TEST_COLUMNS,
-        [test_csv_row(one) for one in comparisons],
-        data_notes(scores, datasets),
-    )
+    for heading, part in shown.groupby(groups, sort=False):
+        if heading:
+            rows.append((heading, []))
+        for label, *cells in plain_rows(part):
+            rows.append((label, [cell if isinstance(cell, Entry) else Entry(cell or "") for cell in cells]))
+    return Table("", title, caption, list(shown.columns), rows, list(csv.columns), plain_rows(csv), notes)
 
 
-def _test_entries(one: Comparison) -> list[Entry]:
-    paper = [] if one.published is None else [f"paper: {signed(one.published)}"]
-    difference = Entry(signed(one.difference), paper, link=one.link)
-    if one.test is None:
-        return [difference, Entry("too few runs"), Entry(""), Entry(""), Entry(one.effect)]
-    p_values = (Entry(p_text(p)) for p in (one.test.p_zero, one.test.p_equivalent))
-    return [difference, Entry(" to ".join(map(signed, one.test.estimate.interval()))), *p_values, Entry(one.effect)]
+def plain_rows(frame: pd.DataFrame) -> list[list[Any]]:
+    """Return a frame's rows as Python's own values, with None for each that is missing."""
+    return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+
+
+def spread(frame: pd.DataFrame, rows: list[str], columns: list[str], heading: str) -> pd.DataFrame:
+    """Pivot a frame's `entry` into what a table shows, in the frame's own order.
+
+    The last of `rows` labels a row under that heading, and the last of `columns` heads a column.
+    """
+    row_keys, column_keys = (frame[keys].drop_duplicates().set_index(keys).index for keys in (rows, columns))
+    grid = frame.drop_duplicates([*rows, *columns]).pivot(index=rows, columns=columns, values="entry")
+    grid = grid.reindex(index=row_keys, columns=column_keys)
+    grid.columns = column_keys.get_level_values(-1)
+    grid.insert(0, heading, row_keys.get_level_values(-1), allow_duplicates=True)
+    return grid.set_axis(row_keys.get_level_values(0))
+
+
+def score_grid(scores: pd.DataFrame, heading: str, datasets_across: bool) -> pd.DataFrame:
+    """Lay out scores that have a `group`, a `label` and `is_best`, with the datasets across or else the metrics."""
+    columns = ["dataset", "dataset_label"]
+    if not datasets_across:
+        columns = ["measure"]
+        shuffled = scores["shuffled"].map({True: ", labels shuffled", False: ""})
+        scores = scores.assign(measure=scores["metric"].map(METRICS) + shuffled)
+    if not datasets_across and scores["dataset"].nunique() > 1:
+        scores = scores.assign(group=(scores["dataset_label"] + ", " + scores["group"]).str.removesuffix(", "))
+    rows = list(scores.itertuples())
+    if scores[columns[0]].nunique() > 1:
+        entries = [_score_entry(row, noted("95%", interval_text(row)), noted("paper", _paper(row))) for row in rows]
+        return spread(scores.assign(entry=entries), ["group", "method", "label"], columns, heading)
+    # One column of scores leaves room to set the rest beside it.
+    beside = {"95% interval": list(map(interval_text, rows)), "Published": list(map(_paper, rows))}
+    grid = {heading: list(scores["label"]), METRICS[rows[0].metric]: list(map(_score_entry, rows))}
+    return pd.DataFrame(grid | {name: texts for name, texts in beside.items() if any(texts)}, index=scores["group"])
+
+
+def _score_entry(row: Any, *notes: str) -> Entry:
+    if not row.n:
+        return entry(row.status, *notes, link=row.link)
+    text = " ± ".join(number(value, row.metric) for value in (row.mean, row.sd) if pd.notna(value))
+    lost = f"n = {row.n}, {row.status}" if row.status != "ok" else ""
+    missed = f"solver missed its tolerance in {row.solver_misses}" if row.solver_misses else ""
+    return entry(text, *notes, lost, missed, best=row.is_best, link=row.link)
+
+
+def _paper(row: Any) -> str:
+    if pd.isna(row.published):
+        return ""
+    error = f" ({number(row.published_plus_minus, row.metric)})" if row.published_plus_minus > 0 else ""
+    return number(row.published, row.metric) + error
+
+
+def entry(text: str, *notes: str, best: bool = False, link: str | None = None) -> Entry:
+    return Entry(text, [note for note in notes if note], best, link)
+
+
+def noted(name: str, text: str) -> str:
+    return f"{name}: {text}" if text else ""
+
+
+def interval_text(row: Any) -> str:
+    return "" if pd.isna(row.ci_low) else f"{number(row.ci_low, row.metric)}–{number(row.ci_high, row.metric)}"
 
 
 def p_text(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def test_csv_row(one: Comparison) -> list[object]:
-    first, second, test = one.first.cell, one.second.cell, one.test
-    return [
-        *(first.dataset, first.method, second.method, first.gamma, second.gamma, bool(one.first.records[0].folds)),
-        *(len(one.first.records), len(one.second.records), one.difference, *(one.interval or (None, None))),
-        *(test and test.p_zero, test and test.p_below_margin, one.published, test and test.p_equivalent),
-        *(one.effect, one.reproduced, one.first.experiment),
-    ]
+def tests_csv(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs[_TEST_COLUMNS].rename(columns=_TEST_HEADINGS)
 
 
-def dataset_table(scores: Scores) -> Table:
-    keys = ("nodes", "edges", "subgraphs", "classes")
-    columns: dict[str, list[Entry]] = {}
-    csv_rows: list[list[object]] = []
-    for name, dataset in scores.plan.datasets.items():
-        if dataset.is_auxiliary:
-            continue
-        summary, papers = scores.source.summaries.get(name), PUBLISHED_SIZES.get(dataset.paper_name or "", (None,) * 4)
-        if summary is None:
-            csv_rows.append([name, dataset.kind, *[None] * 8, *papers])
-            continue
-        ours, splits = (summary.nodes, summary.edges, summary.subgraphs, len(summary.classes)), summary.splits.values()
-        sizes = [
-            Entry(f"{own:,}", [f"paper: {paper:,}"] if paper not in (None, own) else [])
-            for own, paper in zip(ours, papers, strict=True)
-        ]
-        columns[name] = [*sizes, Entry(summary.task), Entry(" / ".join(f"{count:,}" for count in splits))]
-        csv_rows.append([name, dataset.kind, *ours, summary.task, *splits, *papers])
-    labels = ("Nodes", "Edges", "Subgraphs", "Classes", "Task", "Train / validation / test")
-    return Table(
-        "table1",
-        "Datasets",
-        "Counted from the files, all of which we read. Edges are distinct undirected pairs, self-loops included.",
-        ["Dataset", *(scores.plan.datasets[name].label for name in columns)],
-        [(label, entries) for label, entries in zip(labels, zip(*columns.values(), strict=True), strict=False)],
-        ("dataset", "kind", *keys, "task", "train", "val", "test", *(f"published_{key}" for key in keys)),
-        csv_rows,
-        generated_notes(scores, columns),
-        paper_number=1,
+def tests_table(study: Study, title: str, families: Sequence[Family]) -> Table:
+    pairs = pairs_of(families)
+    names_datasets = pairs["dataset"].nunique() > 1
+    rows = [_test_row(pair, family, names_datasets) for family in families for pair in family.pairs.itertuples()]
+    columns = ["group", "Comparison", "Difference", "95% interval", "p", "p, equivalence", "Effect"]
+    return table_of(
+        f"Paired tests: {title}",
+        f"Differences in test micro-F1 on {listed(list(pairs['first_dataset_label'].unique()))}. Each interval is for "
+        "one comparison. The p-values have Holm's correction within each group of rows. The first tests for any "
+        f"difference, and the second that it is within ±{families[0].design.margin}.",
+        pd.DataFrame(rows, columns=columns).set_index("group"),
+        tests_csv(pairs),
+        study.warnings_on(pairs["dataset"]),
     )
 
 
-def _settings_table(scores: Scores) -> Table:
-    """Show when each method can be selected and when it stops, and what tuning chose for it."""
-    choices = {
-        (base.dataset.name, base.method.name, base.cross_validated): scores.source.choices[key]
-        for key, base in scores.full_tunings.items()
-    }
-    rows: list[tuple[str, list[Entry]]] = []
-    csv_rows: list[list[object]] = []
-    for dataset in scores.plan.main_datasets:
-        results = scores.by_method(dataset, "table2", "table3", "rivals", "audit")
-        rows += [(scores.plan.datasets[dataset].label, [])] if results else []
-        for method, result in results.items():
-            record = result.records[0]
-            first, patience = record.first_selectable_epoch, record.params["patience"]
-            last = min(record.epochs, record.params["max_epochs"] or record.epochs)
-            tuned = [_choice_text(choices.get((dataset, method, folded))) for folded in (False, True)]
-            epochs = Entry(f"{first} to {last:,}", [f"patience {patience}"] if patience else [], link=result.link)
-            rows.append((scores.method_label(method), [epochs, *(Entry(text[0], text[1:]) for text in tuned)]))
-            csv_rows.append([dataset, method, first, last, patience, *map("; ".join, tuned), json.dumps(record.params)])
-    return Table(
-        "settings",
-        "The settings that ran",
-        "A run is scored at the earliest of these epochs that has the best validation score. It stops after as many "
-        "epochs without a better one as its patience. A variant with no choice of its own takes its base's, if any.",
-        ("Method", "Epochs that can be selected", "Tuned on the fixed split", "Tuned in the folds"),
-        rows,
-        ("dataset", "method", "first_epoch", "last_epoch", "patience", "tuned_on_split", "tuned_in_folds", "params"),
-        csv_rows,
-    )
+def _test_row(pair: Any, family: Family, names_dataset: bool) -> list[object]:
+    label = f"{pair.first_dataset_label}: {pair.label}" if names_dataset else pair.label
+    paper = f"paper: {signed(pair.published_difference)}" if pd.notna(pair.published_difference) else ""
+    difference = entry(signed(pair.difference), paper, link=f"runs.html#{pair.anchor}")
+    if pair.test is None:
+        return [pair.family, label, difference, "too few runs", "", "", pair.effect]
+    interval = f"{signed(pair.ci_low)} to {signed(pair.ci_high)}"
+    effect = entry(pair.effect, _subgraphs_needed(pair, family))
+    return [pair.family, label, difference, interval, p_text(pair.holm_p), p_text(pair.holm_p_equivalence), effect]
 
 
-def _choice_text(choice: Choice | None) -> list[str]:
-    if choice is None:
-        return [""]
-    if choice.folds:
-        counts = Counter(values_text(fold.chosen) for fold in choice.folds).most_common()
-        return [f"{values} in {count}" for values, count in counts]
-    best, *others = sorted((one.mean for one in choice.candidates if one.mean is not None), reverse=True)
-    lead = [f"best of {len(choice.candidates)}, by {number(best - others[0])}"] if others else []
-    return [values_text(choice.chosen), *lead]
-
-
-def _not_run_table(scores: Scores) -> Table:
-    """Keep the published headline figures of the datasets that were not run, out of the other tables' way."""
-    datasets = scores.plan.datasets_not_run
-    methods = list(dict.fromkeys(method for table, _, method, _, _ in published() if table == "table2"))
-    rows: list[tuple[str, list[Entry]]] = []
-    csv_rows: list[list[object]] = []
-    for table, metric in (("table2", "micro_f1"), ("table3", "auroc")) if datasets else ():
-        rows.append((METRICS[metric], []))
-        for method in methods:
-            figures = {one.name: published()[table, one.name, method, None, metric] for one in datasets}
-            rows.append((scores.method_label(method), [Entry(number(value)) for value, _ in figures.values()]))
-            csv_rows += [[name, method, metric, *figure] for name, figure in figures.items()]
-    return Table(
-        "not_run",
-        "Published figures for the other datasets",
-        "These are from the paper's Tables 2 and 3. None of them was measured here.",
-        ["Method", *(one.label for one in datasets)],
-        rows,
-        ("dataset", "method", "metric", "published", "published_plus_minus"),
-        csv_rows,
-    )
+def _subgraphs_needed(pair: Any, family: Family) -> str:
+    """Say how many it would take to show an undecided gain of at least the margin, if it is as we find it."""
+    if pair.effect != "undecided" or pair.difference < pair.margin or not family.is_complete:
+        return ""
+    undecided = (family.pairs["effect"] == "undecided").sum()
+    needed = subgraphs_tested(pair.first_samples) * growth_needed(pair.test.estimate, undecided * family.looks)
+    return f"needs about {float(f'{needed:.2g}'):,.0f} subgraphs"

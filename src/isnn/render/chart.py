@@ -1,11 +1,15 @@
 """A figure is declared once, with its numbers. drawing.py writes it, and the page shows it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    import pandas as pd
+
+# There are as many colours and markers as the first, and as many dashes as the second.
+MOST_CLASSES = 10
+MOST_CURVES = 5
 
 
 class Dot(NamedTuple):
@@ -75,11 +79,77 @@ class DotPlot(Chart):
         return f"{100 * (value - low) / (high - low):.1f}%"
 
 
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """A panel with a line for each `label` of its points, through their `x` and `y`, and within any `band` of that."""
+
+    points: "pd.DataFrame"
+    title: str
+    x_axis: str
+    y_axis: str
+    log_x: bool = False
+    log_y: bool = False
+    y_limits: tuple[float | None, float | None] | None = None
+    has_markers: bool = True
+    has_ticks_at_points: bool = False
+    has_legend: bool = True
+    """Without one, each line is named where it ends."""
+
+    @property
+    def description(self) -> str:
+        ends = self.points.groupby("label", sort=False)["y"].last()
+        lines = "; ".join(f"{label}, {end:.3g}" for label, end in ends.items())
+        return f"{self.title} {self.y_axis} against {self.x_axis}, at the last point: {lines}.".strip()
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """A panel of points with an `x`, a `y`, a `label` and `is_faint`. One with no label is left out."""
+
+    points: "pd.DataFrame"
+    title: str
+
+    @property
+    def description(self) -> str:
+        return f"{self.title}: a scatter plot, in a colour for each of {self.points['label'].nunique()} labels."
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    """A panel of whole numbers, each on a colour between those of the palest value and the darkest."""
+
+    values: "pd.DataFrame"
+    title: str
+    palest: float
+    darkest: float
+    x_axis: str = ""
+    y_axis: str = ""
+
+    @property
+    def description(self) -> str:
+        return f"{self.title}: a grid of {len(self.values)} rows of numbers, which the figure's CSV file has."
+
+
+@dataclass(frozen=True)
+class FlowChart:
+    places: Mapping[str, tuple[float, float]]
+    """Of each box, from the top left."""
+    arrows: Mapping[tuple[str, str], bool]
+    """Whether each is faint."""
+
+    @property
+    def description(self) -> str:
+        return f"A flow chart through {', '.join(self.places)}."
+
+
+Panel = Lines | Scatter | Heatmap | FlowChart
+
+
 @dataclass(frozen=True)
 class Panels(Chart):
     """Panels of equal size, each complete by itself, so that the page can set them one below another."""
 
-    panels: Sequence[Callable[["Axes"], None]]
+    panels: Sequence[Panel]
     height: float = 3.0
     """Of a panel, in inches."""
 

@@ -1,26 +1,18 @@
 """Writes figures and tables with matplotlib."""
 
 import textwrap
-from collections import Counter
-from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib import font_manager
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from isnn.io.files import atomic_writer, write_csv, write_text
 from isnn.render.chart import Chart, DotPlot, Panels
+from isnn.render.panels import COLOURS, draw_panel, plain
 from isnn.render.table import Entry, Table, latex_text
 
-# Colour is never the only difference between two series: each has a marker or a dash of its own too.
-COLOURS = ("#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc", "#ca9161", "#56b4e9", "#949494", "#fbafe4", "#ece133")
-MARKERS = "osD^vP<X>*"
-DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 # One column of a two-column paper, in inches. It also fits a phone.
 PANEL_WIDTH = 3.3
 PIXELS_PER_INCH = 180
@@ -28,38 +20,6 @@ _STYLE: Any = {
     **{"pdf.fonttype": 42, "font.size": 8, "axes.titlesize": 9, "legend.frameon": False, "axes.edgecolor": "0.75"},
     **{"axes.grid": True, "grid.color": "0.92", "axes.axisbelow": True, "xtick.color": "0.3", "ytick.color": "0.3"},
 }
-
-
-def plain(text: str) -> str:
-    """Keep a name as text: matplotlib reads dollar signs as a formula, and draws a box for a glyph it lacks."""
-    return "".join(one if one == "\n" or ord(one) in _glyphs() else f"[U+{ord(one):04X}]" for one in text).replace(
-        "$", r"\$"
-    )
-
-
-@cache
-def _glyphs() -> set[int]:
-    return set(font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap())
-
-
-def short_names(names: Sequence[str]) -> list[str]:
-    """Shorten long names in the middle. Any that would then look alike are numbered."""
-    short = [
-        name if len(name) <= 20 else f"{name[:10]}…{name[-9:]}"
-        for name in (plain(one).replace(r"\$", "$") for one in names)
-    ]
-    counts = Counter(short)
-    return [plain(name if counts[name] == 1 else f"{name} ({place})") for place, name in enumerate(short, 1)]
-
-
-def line_style(place: int) -> dict[str, Any]:
-    return {"color": COLOURS[place % len(COLOURS)], "linestyle": DASHES[place % len(DASHES)]}
-
-
-def legend_below(axes: Axes, columns: int = 2) -> None:
-    # The handles are named, as a label that starts with an underscore would be left out.
-    labels = [" " + str(line.get_label()) for line in axes.lines]
-    axes.figure.legend(list(axes.lines), labels, loc="outside lower center", ncols=columns, fontsize=7, columnspacing=1)
 
 
 def draw(chart: Chart) -> Figure:
@@ -71,7 +31,7 @@ def draw(chart: Chart) -> Figure:
         # With no space between them, the page can cut the picture into equal panels.
         cells = figure.subfigures(rows, columns, squeeze=False, wspace=0, hspace=0).ravel()
         for panel, cell in zip(chart.panels, cells, strict=False):
-            panel(cell.subplots())
+            draw_panel(panel, cell.subplots())
         return figure
     figure = Figure(figsize=(PANEL_WIDTH, 0.5))
     figure.text(0.5, 0.5, "not run", ha="center", va="center", color="0.4")

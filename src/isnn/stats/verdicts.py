@@ -10,6 +10,8 @@ from isnn.stats.intervals import LEVEL, Estimate, holm
 
 # The least difference in micro-F1 that matters.
 MARGIN = 0.02
+# A time or a cost is no greater than another if it is within this factor.
+TIME_FACTOR = 1.25
 _POWER = 0.8
 
 Effect = Literal["holds", "too small to matter", "reversed", "undecided", "not run"]

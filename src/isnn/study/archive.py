@@ -20,8 +20,6 @@ from isnn.study.datasets import DatasetSummary, PlannedDataset
 from isnn.study.job import Job
 from isnn.workflow_files import WORKFLOW_ROOT
 
-# The committed records, for which the name `reference` stands.
-COMMITTED = [WORKFLOW_ROOT / "records" / name for name in ("reference_run", "benchmark", "field")]
 _SUFFIX = ".json.gz"
 
 
@@ -126,8 +124,14 @@ def find_in(archives: Sequence[Archive], job: Job, identity: RunIdentity) -> Rec
     return None
 
 
+def committed_folders() -> list[Path]:
+    """Return the archives for which the name `reference` stands. Each is named after its preset."""
+    presets = (WORKFLOW_ROOT / "workflow/presets/committed.txt").read_text().split()
+    return [WORKFLOW_ROOT / "records" / preset for preset in presets]
+
+
 def open_archives(names: Sequence[str]) -> list[Archive]:
-    folders = (COMMITTED if name == "reference" else [name] for name in names)
+    folders = (committed_folders() if name == "reference" else [name] for name in names)
     return [open_archive(folder) for own in folders for folder in own]
 
 

@@ -210,9 +210,12 @@ def known_datasets(config: Config) -> dict[str, PlannedDataset]:
 def selected_datasets(config: Config, known: dict[str, PlannedDataset]) -> dict[str, PlannedDataset]:
     """An item of `datasets` is a known name, or a folder, which is named after its last part."""
     selected: dict[str, PlannedDataset] = {}
-    # The benchmark's names are ordinary words, so a folder keeps such a name unless a leaderboard runs.
-    benchmarking = not {"benchmark", "field"}.isdisjoint(config.experiments or ())
-    taken = {name for name, dataset in known.items() if benchmarking or dataset.origin != "benchmark"}
+    # The benchmark's names are ordinary words, so a folder keeps such a name unless an experiment says otherwise.
+    named = [
+        experiment for name, experiment in config.experiment_settings.items() if name in (config.experiments or ())
+    ]
+    prefers_known = any(experiment.prefers_known_datasets for experiment in named)
+    taken = {name for name, dataset in known.items() if prefers_known or dataset.origin != "benchmark"}
     for item in dict.fromkeys(config.datasets):
         folder = Path(item).expanduser()
         if item in taken or (item in known and not folder.is_dir()):

@@ -169,7 +169,7 @@ class _Planner:
         """Yield each cell of an experiment, with a job of all of its seeds if it is run."""
         shown = self.shown_datasets(experiment.datasets)
         run = self._run_datasets(experiment.datasets)
-        if name == "floor":
+        if experiment.on_floor_datasets:
             shown = run = list(self.floor)
         elif experiment.fixed_datasets:
             shown = run = experiment.fixed_datasets
@@ -222,7 +222,7 @@ class _Planner:
         method = self.methods[cell.method]
         needs_graph = method.implementation.uses_edges or method.implementation.uses_features
         if needs_graph and dataset.origin == "no_graph" and not dataset.has_glass_features:
-            raise InputError(f"Config: experiment_settings.floor: {method.name} needs the graph, which is not there.")
+            raise InputError(f"Config: experiment_settings.{name}: {method.name} needs the graph, which is not there.")
         fixed = experiment.params | cell.swept
         job = self._job(dataset, method, fixed, self._run_count(cell, experiment), experiment)
         inherited = None if experiment.grid else method.tuning_owner(self.methods, dataset.settings_name)

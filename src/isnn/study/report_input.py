@@ -3,7 +3,7 @@
 from isnn.errors import RunError
 from isnn.io.settings import Value
 from isnn.runs.record import AbsentRun, Record
-from isnn.study.archive import COMMITTED, open_archive
+from isnn.study.archive import committed_folders, open_archive
 from isnn.study.datasets import DatasetSummary
 from isnn.study.plan import Cell, Plan, make_plan
 from isnn.study.results import Results
@@ -40,9 +40,9 @@ def report_input(plan: Plan, results: Results, complete: bool = False) -> Report
 
 
 def committed_inputs() -> list[ReportInput]:
-    """Return the inputs of the reference run, the benchmark and the field's table, each under its own config."""
+    """Return the input of each committed archive, under its own config."""
     inputs = []
-    for folder in COMMITTED:
+    for folder in committed_folders():
         archive = open_archive(folder)
         config = archive.stored_config()
         if folder.name in config.experiment_settings:

@@ -1,0 +1,223 @@
+"""The tables and figures that belong to no one experiment: the verdicts, the settings, and what went on in the runs."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from isnn.paper.claims import Claim, Parts
+from isnn.paper.experiment import Experiment
+from isnn.paper.figures import figure_of
+from isnn.paper.rule_graph import rule_graph
+from isnn.paper.study import Study, median_curves, on_usual_machine
+from isnn.paper.tables import entry, table_of
+from isnn.render.chart import MOST_CLASSES, MOST_CURVES, Heatmap, Lines, Panels, Scatter
+from isnn.render.table import Entry, Table
+from isnn.render.text import number
+from isnn.runs.record import Record
+from isnn.study.methods import values_text
+from isnn.study.tuning import Choice
+
+FIGURES = ("time", "learning", "convergence", "confusion", "embeddings", "rules")
+# The methods whose confusions are drawn. Where one was not run, the next of the tables takes its place.
+_CONFUSED = ("isnn", "isnn_plus")
+_CONVERGENCE = {"residual": "Residual ‖Z − f(Z)‖", "step_size": "Step ‖z(t+1) − z(t)‖"}
+
+
+def claims_of(experiments: Sequence[Experiment]) -> list[Claim]:
+    """Those for which the paper gives differences come first."""
+    claims = [claim for experiment in experiments for claim in experiment.made_claims]
+    return sorted(claims, key=lambda claim: not claim.has_published_differences)
+
+
+def report_parts(study: Study, experiments: Sequence[Experiment]) -> Parts:
+    """Return all that draws on several experiments, of what the plan has runs for."""
+    if not any(experiment.is_about_paper for experiment in experiments):
+        return {}
+
+    def shown_in(part: str) -> list[str]:
+        compared = [experiment.name for experiment in experiments if experiment.compares_methods]
+        return compared + [experiment.name for experiment in experiments if part in experiment.in_appendix]
+
+    def jobs_in(part: str) -> list[Any]:
+        return [study.plan.scored_jobs[keys[0]] for keys in study.planned_cells(*shown_in(part))["jobs"]]
+
+    parts: Parts = {"tables/claims": lambda: claims_table(study, claims_of(experiments)), "figures/rules": rule_graph}
+    for experiment in experiments:
+        parts |= experiment.joint_parts()
+    if jobs_in("settings"):
+        parts["tables/settings"] = lambda: settings_table(study, study.by_method(*shown_in("settings")))
+    if jobs_in("time"):
+        parts["figures/time"] = lambda: time_figure(study, study.by_method(*shown_in("time")))
+        parts["figures/learning"] = lambda: learning_figure(study.by_method(*shown_in("learning")))
+        parts["figures/confusion"] = lambda: confusion_figure(study, study.by_method(*shown_in("confusion")))
+    if any("inner_steps" in job.params for job in jobs_in("convergence")):
+        parts["figures/convergence"] = lambda: convergence_figure(study.finished(*shown_in("convergence")))
+    if any(job.method.pretrains for job in jobs_in("embeddings")):
+        parts["figures/embeddings"] = lambda: embeddings_figure(study, study.by_method(*shown_in("embeddings")))
+    return parts
+
+
+def claims_table(study: Study, claims: Sequence[Claim]) -> Table:
+    verdicts = pd.DataFrame([claim.verdict for claim in claims])
+    links = "#claim-" + verdicts["claim"]
+    shown = {"Claim": verdicts["text"]}
+    for column, question in {
+        "reproduced": "Is the published number reproduced?",
+        "effect": "Does the effect hold?",
+    }.items():
+        shown[question] = [Entry(answer, link=link) for answer, link in zip(verdicts[column], links, strict=True)]
+    caption = "The first answer is judged on the paper's fixed split. Each claim says how the second is."
+    return table_of("The verdicts", caption, pd.DataFrame(shown), verdicts, study.warnings_on(study.plan.main_datasets))
+
+
+def settings_table(study: Study, scores: pd.DataFrame) -> Table:
+    """Show when each method can be selected and when it stops, and what tuning chose for it."""
+    bases = {key: study.plan.tunings[key].base for key in study.source.choices}
+    choices = {
+        (base.dataset.name, base.method.name, base.cross_validated): study.source.choices[key]
+        for key, base in bases.items()
+        if base.epochs == study.config.epochs
+    }
+    shown, csv = [], []
+    for row in scores[scores["dataset"].isin(list(study.plan.main_datasets))].itertuples():
+        record = row.records[0]
+        first, patience = record.first_selectable_epoch, record.params["patience"]
+        last = min(record.epochs, record.params["max_epochs"] or record.epochs)
+        epochs = entry(f"{first} to {last:,}", f"patience {patience}" if patience else "", link=row.link)
+        if study.plan.methods[row.method].is_fitted_once:
+            epochs = entry("fitted once", link=row.link)
+        tuned = [_choice_lines(choices.get((row.dataset, row.method, in_folds))) for in_folds in (False, True)]
+        shown.append([row.dataset_label, row.method_label, epochs, *(entry(*lines) for lines in tuned)])
+        csv.append([row.dataset, row.method, first, last, patience, *map("; ".join, tuned), json.dumps(record.params)])
+    headings = ["group", "Method", "Epochs that can be selected", "Tuned on the fixed split", "Tuned in the folds"]
+    columns = [
+        "dataset",
+        "method",
+        "first_epoch",
+        "last_epoch",
+        "patience",
+        "tuned_on_split",
+        "tuned_in_folds",
+        "params",
+    ]
+    return table_of(
+        "The settings that ran",
+        "A run is scored at the earliest of these epochs that has the best validation score. It stops after as many "
+        "epochs without a better one as its patience. A variant with no choice of its own takes its base's, if any. "
+        "A few subgraphs can decide a choice on the fixed split, so the folds may choose otherwise.",
+        pd.DataFrame(shown, columns=headings).set_index("group"),
+        pd.DataFrame(csv, columns=columns, dtype=object),
+    )
+
+
+def _choice_lines(choice: Choice | None) -> list[str]:
+    if choice is None:
+        return [""]
+    if choice.folds:
+        counts = Counter(values_text(fold.chosen) for fold in choice.folds)
+        return [f"{values} in {count}" for values, count in counts.most_common()]
+    best, *others = sorted((one.mean for one in choice.candidates if one.mean is not None), reverse=True)
+    lead = [f"best of {len(choice.candidates)}, by {number(best - others[0])}"] if others else []
+    return [values_text(choice.chosen), *lead]
+
+
+def time_figure(study: Study, scores: pd.DataFrame) -> Panels:
+    runs, notes = on_usual_machine(study.runs_behind(scores))
+    points = scores.merge(runs.groupby("cell", as_index=False).agg(x=("seconds", "median"))).eval("y = mean")
+    panels = [
+        Lines(own, dataset, "Seconds for a run", "Test micro-F1", log_x=True)
+        for dataset, own in points.groupby("dataset_title", sort=False)
+    ]
+    caption = (
+        "The mean score and the median time of the runs on the fixed split, with their early stops. Unlike the timed "
+        "runs, they may have shared their machine."
+    )
+    csv = points[["dataset", "method", "x", "y"]].rename(columns={"x": "median_seconds", "y": "micro_f1"})
+    return figure_of("Score against time", " ".join([caption, *notes]), panels, csv, height=3.6)
+
+
+def learning_figure(scores: pd.DataFrame) -> Panels:
+    scores = scores.assign(panel=scores.groupby("dataset").cumcount() // MOST_CURVES)
+    caption = "The median over seeds, for as long as more than half of them are still running."
+    return _curves_figure("Learning curves", caption, scores, {"val_micro_f1": "Validation micro-F1"}, log_y=False)
+
+
+def convergence_figure(scores: pd.DataFrame) -> Panels:
+    labels = [row.label + (", no early stop" if row.records[0].timed else "") for row in scores.itertuples()]
+    scores = scores.assign(label=labels, panel=0).drop_duplicates(["dataset", "label"])
+    caption = (
+        "Medians over seeds. Theorem 3.8 has the steps in z = (x, Z) shrink on average, for projected gradient "
+        "descent. These runs use Adam, as the released code does, so they illustrate it and don't test it. "
+        "The step of Z is estimated from a sample of its rows."
+    )
+    scores = scores.loc[[_CONVERGENCE.keys() <= records[0].curves.keys() for records in scores["records"]]]
+    return _curves_figure("The fixed-point residual and the step size", caption, scores, _CONVERGENCE, log_y=True)
+
+
+def _curves_figure(title: str, caption: str, scores: pd.DataFrame, axes: Mapping[str, str], log_y: bool) -> Panels:
+    points = median_curves(scores, list(axes)).sort_values(["dataset_number", "panel", "curve"], kind="stable")
+    points = points.assign(x=points["epoch"], y=points["median"])
+    panels = [
+        Lines(own, dataset, "Epoch", axes[curve], log_x=True, log_y=log_y, has_markers=False)
+        for (dataset, _, curve), own in points.groupby(["dataset_title", "panel", "curve"], sort=False)
+    ]
+    csv = points[["dataset_title", "label", "curve", "epoch", "median"]]
+    return figure_of(title, caption, panels, csv.rename(columns={"dataset_title": "dataset", "label": "method"}))
+
+
+def confusion(records: Sequence[Record]) -> np.ndarray:
+    """Of the test subgraphs with the row's class, return the share that was given the column's. Runs are pooled."""
+    tests = [record.test for record in records if record.test]
+    labels = np.concatenate([test.labels.array for test in tests])
+    counts = labels.T.astype(float) @ np.concatenate([test.decisions for test in tests])
+    return counts / np.where(labels.any(axis=0), labels.sum(axis=0), np.nan)[:, None]
+
+
+def confusion_figure(study: Study, scores: pd.DataFrame) -> Panels:
+    scores = scores.assign(is_other=~scores["method"].isin(_CONFUSED)).sort_values(["dataset_number", "is_other"])
+    panels, csv = [], []
+    for row in scores.groupby("dataset").head(len(_CONFUSED)).itertuples():
+        classes = _largest_classes(study, row.dataset)
+        names = list(classes.values())
+        shares = pd.DataFrame(100 * confusion(row.records)[np.ix_(list(classes), list(classes))], names, names)
+        panels.append(Heatmap(shares, f"{row.method_label}\n{row.dataset_title}", 0, 100, "Predicted", "True class"))
+        csv += [(row.dataset, row.method, names[a], names[b], share) for (a, b), share in np.ndenumerate(shares)]
+    caption = (
+        "Of the test subgraphs with the row's class, the percentage given the column's, over all seeds. With many "
+        "classes, the largest are shown."
+    )
+    columns = ["dataset", "method", "true_class", "predicted_class", "percent"]
+    return figure_of("Confusion matrices", caption, panels, pd.DataFrame(csv, columns=columns), height=3.4)
+
+
+def embeddings_figure(study: Study, scores: pd.DataFrame) -> Panels:
+    mapped = scores.loc[[records[0].map is not None for records in scores["records"]]]
+    panels, frames = [], []
+    for row in mapped.groupby("dataset").head(2).itertuples():
+        found = row.records[0].map
+        for stage, plane in {"before": found.before.array, "after": found.after.array}.items():
+            points = pd.DataFrame({"dataset": row.dataset, "method": row.method, "stage": stage, "x": plane[:, 0]})
+            points = points.assign(
+                y=plane[:, 1], class_number=found.first_class.array, trained_on=found.trained_on.array
+            )
+            frames.append(points)
+            labels = points["class_number"].map(_largest_classes(study, row.dataset))
+            points = points.assign(label=labels, is_faint=points["trained_on"]).sort_values("class_number")
+            panels.append(Scatter(points, f"{row.method_label}, {stage} Eₛ\n{row.dataset_title}"))
+    caption = (
+        "The first two principal components of the first seed's pooled embeddings, at the end of pretraining and "
+        "at the selected epoch. Training subgraphs are faint, and held-out ones solid. “After” has also had more "
+        "epochs, so not all of the change is due to Eₛ."
+    )
+    csv = pd.concat(frames) if frames else pd.DataFrame(columns=["dataset", "method"])
+    return figure_of("Subgraph embeddings before and after Eₛ", caption, panels, csv, height=3.4)
+
+
+def _largest_classes(study: Study, dataset: str) -> dict[int, str]:
+    summary = study.source.summaries[dataset]
+    largest = pd.Series(summary.class_sizes).nlargest(MOST_CLASSES).sort_index()
+    return {column: summary.classes[column] for column in largest.index}

@@ -1,0 +1,207 @@
+"""Every method on every dataset, with mean ranks, times, and one method's tests against the others."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from isnn.io.console import counted
+from isnn.methods.registry import catalog
+from isnn.paper.experiment import Experiment, Section
+from isnn.paper.figures import figure_of
+from isnn.paper.pairs import Design, Family, pairs_of
+from isnn.paper.study import in_order, on_usual_machine
+from isnn.paper.tables import SCORE_COLUMNS, entry, p_text, spread, table_of, tests_csv
+from isnn.render.chart import Chart, Heatmap, Lines, Panel
+from isnn.render.table import Entry, Table
+from isnn.render.text import listed, number, signed
+from isnn.stats.intervals import LEVEL
+
+# A method this many hundredths below a dataset's best gets the palest colour.
+_WIDEST_GAP = 30
+_SECONDS_NOTE = (
+    "The seconds are the processor time of one fold on each dataset, added up, without tuning and without "
+    "pretraining node features."
+)
+_FEWER_FOLDS_NOTE = (
+    "A mean over fewer folds can't be read against the others, as folds differ in how hard they are. "
+    "The ranks and the bold compare two methods on the folds that both ran."
+)
+
+
+class Benchmark(Experiment):
+    title = "The benchmark"
+    marks_best = True
+    figure_name: str | None = "benchmark_overview"
+    tests_name = "tests_benchmark"
+    is_tested = True
+    is_about_paper = False
+    section = Section(50, "the-benchmark", "Which method holds on other datasets")
+    html = """
+        <p>In each fold, one part of the subgraphs is the test, the next chooses the settings and the epoch, and the
+        others train. Auto combines models that each see one side of a subgraph: which nodes it has, where it lies, its
+        features, its shape and its border. The majority class is a guess that sees nothing.</p>
+        {{ show("benchmark") }} {{ figure("benchmark_overview") }} {{ show("tests_benchmark", folded=is_about_paper) }}
+        {% if study.plan.run_datasets.values() | selectattr("origin", "eq", "benchmark") | list %}
+          <p class="note">PPI-BP and Diseases have sets of genes in the human interactome, TCGA the mutated genes of
+          tumours, and Cirrhosis the species in stool samples. DocRED has relations between entities, and Wikispeedia
+          the articles that a player visited. The sites of TCGA and the targets of Wikispeedia are held out whole. With
+          several labels, each method has the threshold that is best on validation. Density, cut ratio, coreness and
+          component are synthetic datasets, whose labels follow from one measure of a subgraph. Auto is given many such
+          measures, these among them, so those datasets are easy for it. Auto was designed on training rows of these
+          datasets, which recur in the folds, so its scores may be optimistic. The same holds for the rivals' published
+          settings. The project's <code>docs/benchmark.md</code> credits each dataset's authors, and gives the source
+          of each setting.</p>
+        {% endif %}
+    """
+    summary = """
+        {% set advice = experiment.is_shown and experiment.advice() %}
+        {% if advice %}
+          <p><strong>Which method to use.</strong>
+          {{ advice.best }} ranks first of {{ advice.methods }} on
+          {{ advice.datasets | counted(advice.kind ~ " dataset") }}.
+          Its lead over {{ advice.second }} is significant on {{ advice.clear or "none" }} of them.
+          <a href="#the-benchmark">Details</a></p>
+        {% endif %}
+    """
+
+    @cached_property
+    def board(self) -> pd.DataFrame:
+        """The micro-F1 of each method on each dataset, with the real datasets first and then the best mean rank.
+
+        Real and synthetic datasets are ranked apart. Only a method with a fair score on all of a kind is ranked.
+        """
+        board = in_order(self.study.scores.query("metric == 'micro_f1' and is_run"), "experiment", [self.name])
+        kinds = {name: "synthetic" if one.is_synthetic else "real" for name, one in self.study.plan.datasets.items()}
+        board = board.assign(kind=board["dataset"].map(kinds), is_fair=board.eval("n > 0 and not uses_held_out_labels"))
+        ranks: dict[int, float] = {}
+        for _, rivals in board[board.groupby(["kind", "method"])["is_fair"].transform("all")].groupby("dataset"):
+            leads = self.study.leads(rivals)
+            # Scores that print alike share their ranks. Each is level with itself.
+            ranks |= ((leads < 0).sum(axis="columns") + ((leads == 0).sum(axis="columns") + 1) / 2).to_dict()
+        board["mean_rank"] = (
+            board["cell"].map(ranks).astype(float).groupby([board["kind"], board["method"]]).transform("mean")
+        )
+        board["seconds_per_fold"] = board["cell"].map(self._seconds_per_fold(board))
+        board["total_seconds"] = board.groupby("method")["seconds_per_fold"].transform(
+            lambda own: own.sum(skipna=False)
+        )
+        board["is_best"] = self.is_best(board)
+
+        board = board.sort_values(["kind", "cell"])
+        board["main_rank"] = board["method"].map(board.drop_duplicates("method").set_index("method")["mean_rank"])
+        board["column"] = board.groupby("dataset", sort=False).ngroup()
+        return board.sort_values(["column", "main_rank"])
+
+    def _seconds_per_fold(self, board: pd.DataFrame) -> pd.Series:
+        """Return each cell's mean processor time. A record with none gives its time on the clock."""
+        runs, _ = on_usual_machine(self.study.runs_behind(board))
+        return runs["cpu_seconds"].fillna(runs["seconds"]).groupby(runs["cell"]).mean()
+
+    @cached_property
+    def subjects(self) -> list[str]:
+        """The methods that the user added or, with none, `auto`. They are never chosen by their scores."""
+        methods = self.board["method"].unique()
+        return [name for name in methods if name not in catalog()] or [name for name in methods if name == "auto"]
+
+    @cached_property
+    def families(self) -> Sequence[Family]:
+        """Holm's correction is over one subject's rivals on one dataset."""
+        methods, datasets = self.board["method"].unique(), self.board["dataset"].unique()
+        rivals = [[(subject, rival) for rival in methods if rival != subject] for subject in self.subjects] or [[]]
+        return [Design("", [self.name], pairs).tested(self.study, dataset) for pairs in rivals for dataset in datasets]
+
+    def advice(self) -> dict[str, Any] | None:
+        """Say how clear the first method's lead is, if it is the one that was tested."""
+        ranked = self.board.drop_duplicates("method").dropna(subset="main_rank")
+        if len(ranked) < 2 or self.subjects != [ranked["method"].iloc[0]]:
+            return None
+        best, second = ranked.head(2).itertuples()
+        datasets = self.board.loc[self.board["kind"] == best.kind, "dataset"].unique()
+        pairs = in_order(pairs_of(self.families), "dataset", datasets)
+        clear = (pairs["second_method"] == second.method) & (pairs["holm_p"] < LEVEL) & (pairs["difference"] > 0)
+        counts = {"methods": len(ranked), "datasets": len(datasets), "clear": clear.sum()}
+        return {"best": best.label, "second": second.label, "kind": best.kind, **counts}
+
+    def scores(self) -> pd.DataFrame:
+        return in_order(super().scores().query("is_run"), "metric", self.settings.metrics)
+
+    def csv(self) -> pd.DataFrame:
+        scores = self.scores().merge(self.board[["cell", "mean_rank", "seconds_per_fold", "kind"]])
+        scores["mean_rank"] = scores["mean_rank"].where(scores["metric"] == "micro_f1")
+        return scores[[*SCORE_COLUMNS, "mean_rank", "seconds_per_fold", "kind"]]
+
+    def table(self) -> Table:
+        board, folds = self.board, self.study.config.folds
+        ranks = board.assign(dataset="", dataset_label="Rank, " + board["kind"], entry=_texts(board["mean_rank"]))
+        seconds = board.assign(dataset="", dataset_label="Seconds", entry=_texts(board["total_seconds"]))
+        entries = [board.assign(entry=[_score_entry(row, folds) for row in board.itertuples()]), ranks]
+        notes = self.notes(board)
+        if board["n"].between(1, folds - 1).any():
+            notes.append(_FEWER_FOLDS_NOTE)
+        if board["total_seconds"].notna().any():
+            entries.append(seconds)
+            notes += [_SECONDS_NOTE, *on_usual_machine(self.study.runs_behind(board))[1]]
+        return table_of(
+            self.heading,
+            f"Test micro-F1, as the mean ± the sample standard deviation over {folds} folds that all methods share. "
+            "Real and synthetic datasets have mean ranks of their own.",
+            spread(pd.concat(entries), ["method", "label"], ["dataset", "dataset_label"], "Method"),
+            self.csv(),
+            notes,
+        )
+
+    def tests_table(self) -> Table:
+        pairs = pairs_of(self.families)
+        pairs["group"] = [f"The lead of {label}" if self.subjects[1:] else "" for label in pairs["first_label"]]
+        pairs["entry"] = list(map(_test_entry, pairs.itertuples()))
+        return table_of(
+            f"Paired tests: {listed(list(pairs['first_label'].unique())) or 'a method'} against each other method",
+            "The lead in test micro-F1, on the folds or seeds that both methods ran. The tests have Nadeau and "
+            "Bengio's correction where training sets overlap, and Holm's within each dataset. A difference with "
+            f"p < {LEVEL} is in bold.",
+            spread(pairs, ["group", "second_method", "second_label"], ["dataset", "first_dataset_label"], "Against"),
+            tests_csv(pairs),
+            self.study.warnings_on(self.board["dataset"]),
+        )
+
+    def figure(self) -> Chart:
+        scored = self.board.query("n > 0")
+        gaps = {cell: gap for _, own in scored.groupby("dataset") for cell, gap in self.study.leads(own).max().items()}
+        scored = scored.assign(gap_to_best=scored["cell"].map(gaps), entry=100 * scored["cell"].map(gaps))
+        grid = spread(scored, ["method", "label"], ["dataset", "dataset_label"], "").set_index("")
+        panels: list[Panel] = [Heatmap(grid, "Points behind the best", palest=_WIDEST_GAP, darkest=0)]
+        ranked = scored.drop_duplicates("method").dropna(subset=["main_rank", "total_seconds"])
+        if not ranked.empty:
+            points = ranked.assign(x=ranked["total_seconds"].clip(lower=0.01), y=ranked["main_rank"])
+            axes = ("Seconds for one fold of each dataset", f"Mean rank on {ranked['kind'].iloc[0]} data (1 is best)")
+            limits = (scored["method"].nunique() + 0.5, 0.4)
+            panels.append(Lines(points, "Rank against time", *axes, log_x=True, y_limits=limits, has_legend=False))
+        csv = scored.sort_values("cell")[["dataset", "method", "mean", "main_rank", "total_seconds", "gap_to_best"]]
+        return figure_of(
+            "Every method on every dataset",
+            "How far each method is behind a dataset's best, in hundredths of test micro-F1, on the folds that "
+            "both ran.",
+            panels,
+            csv.rename(columns={"main_rank": "mean_rank"}),
+            height=3.2,
+        )
+
+
+def _texts(numbers: pd.Series) -> pd.Series:
+    return numbers.map("{:,.1f}".format, na_action="ignore")
+
+
+def _score_entry(row: Any, folds: int) -> Entry:
+    if not row.n:
+        return entry(row.status, link=row.link)
+    spread = f"± {number(row.sd)}" if row.n > 1 else ""
+    fewer = counted(row.n, "fold") if row.n < folds else ""
+    lost = row.status if row.status != "ok" else ""
+    return entry(number(row.mean), spread, fewer, lost, best=row.is_best, link=row.link)
+
+
+def _test_entry(pair: Any) -> Entry:
+    p = "too few runs" if pair.test is None else "p < 0.001" if pair.holm_p < 0.001 else f"p = {p_text(pair.holm_p)}"
+    return entry(signed(pair.difference), p, best=pair.holm_p < LEVEL, link=f"runs.html#{pair.anchor}")

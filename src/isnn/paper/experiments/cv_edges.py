@@ -1,0 +1,8 @@
+"""The variants of E_s where E_s has a chance to matter. The claims of table4.py rest on it."""
+
+from isnn.paper.experiment import Experiment
+
+
+class Edges(Experiment):
+    title = "The variants of Eₛ at the released γ, selecting late"
+    section = None

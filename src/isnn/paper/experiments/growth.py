@@ -1,0 +1,96 @@
+"""How an epoch's time grows with the graph, beside the formula of the paper's Appendix D."""
+
+import pandas as pd
+
+from isnn.data.growth_tasks import BASE_NAME, SIZES, Size
+from isnn.paper.claims import NOT_RUN, Claim, Judgement
+from isnn.paper.experiment import Experiment
+from isnn.paper.figures import figure_of
+from isnn.paper.study import Study, on_usual_machine, usual_machine
+from isnn.paper.tables import entry, spread, table_of
+from isnn.render.chart import Chart, Lines
+from isnn.render.table import Table
+from isnn.stats.verdicts import TIME_FACTOR, Effect
+
+_CAPTION = "The median over seeds, on random graphs that grow in one size at a time."
+# Each axis has its graphs from the smallest up. That one is on every axis.
+_GRAPHS = pd.DataFrame(
+    {"dataset": name, "axis": axis, "amount": getattr(size, axis), **size._asdict()}
+    for axis in Size._fields
+    for name, size in SIZES.items()
+    if name == BASE_NAME or axis in name
+)
+
+
+def _times(study: Study) -> pd.DataFrame:
+    """Return each method's time on each graph of each axis, with the paper's ratio of ISNN's operations to GCN's."""
+    scores = study.by_method("growth")
+    runs, _ = on_usual_machine(study.runs_behind(scores))
+    times = scores.merge(runs.groupby("cell", as_index=False)["seconds_per_epoch"].median())
+    ratios = []
+    for row in times.itertuples():
+        summary, width = study.source.summaries[row.dataset], row.records[0].params["width"]
+        added = summary.subgraphs * (width + summary.subgraph_size.get("mean", 0))
+        ratios.append(1 + added / (summary.nodes * width + summary.edges))
+    return _GRAPHS.merge(times.assign(expected_ratio=ratios))
+
+
+class LikeGcn(Claim):
+    name = "growth"
+    text = "ISNN scales like a GCN"
+    terms = f"""The paper's Appendix D gives ISNN the cost of a GCN, and a term for the subgraphs. This holds if with no
+        size ISNN's epoch grows over {TIME_FACTOR} times as much as those allow."""
+    evidence = """
+        {% for axis, factor in factors.iterrows() %}
+          With {{ factor.amount | int }} times the {{ axis }}, ISNN's epoch grows {{ "%.1f" % factor.isnn }}-fold and
+          GCN's {{ "%.1f" % factor.gcn_plain }}-fold.
+        {% endfor %}
+        At worst, with the {{ excess.idxmax() }}, ISNN grows {{ "%.2f" % excess.max() }} times as much as the
+        formula allows.
+    """
+    experiments = ("growth",)
+    folded = ("growth",)
+
+    def judge(self) -> Judgement:
+        times = _times(self.study)
+        graphs = times.query("method == 'isnn'").rename(columns={"seconds_per_epoch": "isnn"})
+        gcn = times.query("method == 'gcn_plain'").rename(columns={"seconds_per_epoch": "gcn_plain"})
+        graphs = graphs.merge(gcn[["axis", "dataset", "gcn_plain"]])
+        axes = graphs.groupby("axis", sort=False)[["amount", "isnn", "gcn_plain", "expected_ratio"]]
+        factors = (axes.last() / axes.first()).query("amount > 1")
+        if factors.empty:
+            return NOT_RUN
+        excess = factors["isnn"] / factors["gcn_plain"] / factors["expected_ratio"]
+        effect: Effect = "holds" if len(factors) == len(Size._fields) else "undecided"
+        return "reversed" if excess.max() > TIME_FACTOR else effect, {"factors": factors, "excess": excess}
+
+    def figure(self) -> Chart:
+        times = _times(self.study)
+        points = times.assign(x=times["amount"], y=1000 * times["seconds_per_epoch"])
+        measure = "Milliseconds for an epoch"
+        panels = [
+            Lines(own, "", axis.capitalize(), measure, log_x=True, y_limits=(0, None), has_ticks_at_points=True)
+            for axis, own in points.groupby("axis", sort=False)
+        ]
+        csv = times[["axis", "amount", "method", "seconds_per_epoch"]].rename(columns={"amount": "size"})
+        return figure_of("An epoch's time against the sizes", _CAPTION, panels, csv, height=2.2)
+
+
+class Growth(Experiment):
+    title = "Milliseconds for an epoch"
+    claims = (LikeGcn,)
+    section = None
+
+    def table(self) -> Table:
+        times = _times(self.study)
+        times["graph"] = [f"{row.amount:,} {row.axis}" for row in times.itertuples()]
+        times["entry"] = [entry(f"{1000 * row.seconds_per_epoch:.1f}", link=row.link) for row in times.itertuples()]
+        runs, notes = on_usual_machine(self.study.runs_behind(self.study.by_method("growth")))
+        base = SIZES[BASE_NAME]
+        return table_of(
+            self.heading,
+            f"{_CAPTION} The smallest has {base.nodes:,} nodes, {base.edges:,} edges and {base.subgraphs:,} subgraphs.",
+            spread(times, ["graph"], ["method", "method_label"], "Size"),
+            times[["dataset", "method", "axis", *Size._fields, "n", "seconds_per_epoch", "expected_ratio"]],
+            [f"Timed on {usual_machine(runs['machine'])}.", *notes],
+        )

@@ -1,0 +1,55 @@
+"""From frames to figures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from isnn.paper.pairs import Family, pairs_of
+from isnn.paper.tables import plain_rows
+from isnn.render.chart import Dot, DotPlot, Panel, Panels, dot_plot
+from isnn.render.text import number, signed
+
+
+def figure_of(title: str, caption: str, panels: Sequence[Panel], csv: pd.DataFrame, height: float = 3.0) -> Panels:
+    description = " ".join(panel.description for panel in panels)
+    return Panels("", title, caption, description, list(csv.columns), plain_rows(csv), panels, height)
+
+
+def score_dots(scores: pd.DataFrame) -> list[Dot]:
+    return [
+        Dot(row.label, number(row.mean, row.metric), row.mean, _interval(row), None, row.uses_held_out_labels, row.link)
+        for row in scores.itertuples()
+    ]
+
+
+def scores_plot(title: str, caption: str, axis: str, scores: pd.DataFrame) -> DotPlot:
+    """Plot each score with its interval, in a group for each dataset."""
+    groups = [(dataset, score_dots(own)) for dataset, own in scores.groupby("dataset_title", sort=False)]
+    return dot_plot("", title, caption, axis, groups)
+
+
+def effects_plot(title: str, families: Sequence[Family]) -> DotPlot:
+    pairs = pairs_of(families)
+    headings = pairs["family"]
+    if pairs["dataset"].nunique() > 1:
+        headings = pairs["first_dataset_label"] + ". " + headings
+    groups = [
+        (heading, list(map(_effect_dot, own.itertuples()))) for heading, own in pairs.groupby(headings, sort=False)
+    ]
+    margin = families[0].design.margin
+    caption = f"Differences in test micro-F1, with 95% intervals. The shaded band of ±{margin} is too small to matter."
+    if pairs["published_difference"].notna().any():
+        caption += " A diamond is the published difference."
+    return dot_plot("", title, caption, "Difference in micro-F1", groups, margin)
+
+
+def _effect_dot(pair: Any) -> Dot:
+    paper = pair.published_difference if pd.notna(pair.published_difference) else None
+    leaks = pair.first_uses_held_out_labels
+    link = f"runs.html#{pair.anchor}"
+    return Dot(pair.label, signed(pair.difference), pair.difference, _interval(pair), paper, leaks, link)
+
+
+def _interval(row: Any) -> tuple[float, float] | None:
+    return (row.ci_low, row.ci_high) if pd.notna(row.ci_low) else None
