@@ -10,8 +10,8 @@ from isnn.graph.pairs import unit_rows
 from isnn.graph.problem import Problem
 from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
-from isnn.methods.auto import Params
 from isnn.methods.auto.models import tamed
+from isnn.methods.auto.params import Params
 from isnn.methods.auto.views import node_tables, views_of
 
 # Each part of an embedding, and the views that it joins. Data with no features or no direction lacks some.

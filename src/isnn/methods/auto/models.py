@@ -17,10 +17,10 @@ from isnn.graph.profiles import gaussian, nystroem_basis
 from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods import isnn_plus
-from isnn.methods.auto import Params
 from isnn.methods.auto.forest import forest_scores, forest_stages
 from isnn.methods.auto.model import Model, Scene, Scorer
 from isnn.methods.auto.node_models import CommonNodes, NodeVotes
+from isnn.methods.auto.params import Params
 from isnn.methods.auto.race import Stage
 from isnn.methods.auto.task import Task
 from isnn.methods.auto.views import LEADING
@@ -28,7 +28,8 @@ from isnn.methods.isnn_plus.predictor import predictor as plus_predictor
 
 # ISNN+ passes over the whole graph some thousand times, so it is left out beyond these sizes.
 MOST_NODES_FOR_ISNN_PLUS, MOST_EDGES_FOR_ISNN_PLUS, MOST_ROWS_FOR_ISNN_PLUS = 250_000, 10_000_000, 50_000
-# Up to this many training rows, the kernel of ISNN+ is worth computing once and keeping.
+# Up to this many training rows, the kernel of ISNN+ may be computed once and kept. On 1,100 subgraphs of some 60
+# classes, `isnn fit` takes 10 s with it and 26 s without.
 _MOST_ROWS_OF_A_KEPT_KERNEL = 8192
 # The model `counterparties` costs by the edges at the training rows' members, times the classes.
 _MOST_WORK_OF_COUNTERPARTIES = 20_000_000

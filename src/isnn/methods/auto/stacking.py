@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 # Penalties on the loss summed over rows. They matter on small data, where they keep the weights modest and alike.
@@ -79,8 +80,6 @@ def _fit(
     scores: np.ndarray, labels: np.ndarray, multilabel: bool, counts: np.ndarray | None, decay: float, tie: float | None
 ) -> Stack:
     """Without a `tie` between the classes' weights, they all share one."""
-    from scipy.optimize import minimize
-
     rows, models, classes = scores.shape
     prior = prior_logits(labels, multilabel, counts)
     centre = np.average(scores, axis=0, weights=counts)

@@ -14,8 +14,8 @@ from isnn.graph.problem import Problem
 from isnn.graph.shape import Columns, quick_shape_columns, ratio, shape_columns, summaries
 from isnn.io.cache import cached
 from isnn.io.files import Arrays
-from isnn.methods.auto import VERSION, Params
 from isnn.methods.auto.covariates import covariate_view
+from isnn.methods.auto.params import VERSION, Params
 
 _MOST_ATTRIBUTES = 128
 # Forests split on single columns, so they get only the leading ones of a wide view.
