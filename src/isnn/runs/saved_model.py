@@ -102,7 +102,8 @@ class SavedModel:
     def embed(self, members: csr_array, covariates: np.ndarray | None = None) -> np.ndarray:
         """Embed new subgraphs. A model that has covariates needs a row of them for each."""
         parts = []
-        # The matrices are small. On a busy machine, BLAS's threads would spend nearly all their time waiting.
+        # The matrices are small, so BLAS's threads would mostly spin. On two cores, explaining 300 subgraphs of PPI-BP
+        # would take 8 s of processor time in place of 5 s, and end no sooner.
         with self._thread_pools.limit(limits=1, user_api="blas"):
             for start in range(0, members.shape[0], _ROWS_AT_ONCE):
                 rows = slice(start, start + _ROWS_AT_ONCE)
