@@ -1,7 +1,6 @@
 """A run whose folder holds everything: what `isnn fit` and `SubgraphClassifier.fit` do."""
 
 import logging
-import os
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -15,6 +14,7 @@ from isnn.errors import InputError, RunError
 from isnn.graph.problem import SPLITS
 from isnn.io import migrations
 from isnn.io.files import read_arrays, read_if_intact, read_json, write_csv
+from isnn.io.machine import usable_cores
 from isnn.io.settings import Epochs, Settings
 from isnn.methods import registry
 from isnn.readers.layout import find_files
@@ -42,8 +42,7 @@ class FitOptions(Settings):
 
     def thread_count(self, nodes: int) -> int:
         """By default there is one for each 5,000 nodes, and at most 8. More would mostly wait for each other."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return self.threads or min(cores, 8, 1 + nodes // 5000)
+        return self.threads or min(usable_cores(), 8, 1 + nodes // 5000)
 
 
 def identity_of(dataset: Dataset, method: registry.ResolvedMethod, seed: int, epochs: int) -> RunIdentity:

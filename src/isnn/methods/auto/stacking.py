@@ -113,7 +113,10 @@ def _fit(
 
 
 def _units(centred: np.ndarray, class_shares: np.ndarray, tie: float | None) -> np.ndarray:
-    """Return a unit for each bias and weight in which the mean loss is about equally curved, so that few steps do."""
+    """Return a unit for each bias and weight in which the mean loss is about equally curved.
+
+    The solver's tolerance is in these units. In others it would stop elsewhere, and probabilities would move by 0.001.
+    """
     rows = len(centred)
     variances = class_shares * (1 - class_shares)
     of_biases = rows * variances + _ON_BIAS
