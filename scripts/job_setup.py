@@ -2,8 +2,9 @@
 
 import library_path  # noqa: F401, I001
 
+import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,23 @@ def logged(snakemake: Any, progress_on_terminal: bool = False) -> Iterator[None]
         reporting(log_file, progress_on_terminal),
         noting_usage(log_file, snakemake.rule, wildcards, snakemake.params.get("what"), requests),
     ):
+        for handler in logging.getLogger("isnn").handlers:
+            handler.addFilter(_each_warning_once())
         yield
+
+
+def _each_warning_once() -> Callable[[logging.LogRecord], bool]:
+    """Each of a job's seeds may give the same warning."""
+    given: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        if record.levelno != logging.WARNING:
+            return True
+        was_given = record.getMessage() in given
+        given.add(record.getMessage())
+        return not was_given
+
+    return is_new
 
 
 def config_of(snakemake: Any) -> Config:

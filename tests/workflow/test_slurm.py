@@ -25,6 +25,18 @@ def own_cluster():
     assert os.environ.get("ISNN_TEST_SLURM"), "Use make test-slurm, so that no real cluster gets these jobs."
 
 
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prepared")
+    snakemake(folder, SMALL | {"device": "cpu"}, "table2", "--until", "features")
+    return folder / "results/data"
+
+
+@pytest.fixture
+def with_features(prepared, tmp_path):
+    shutil.copytree(prepared, tmp_path / "results/data")
+
+
 def slurm_jobs():
     lines = subprocess.check_output(["scontrol", "show", "job", "--details", "--oneliner"], text=True).splitlines()
     return [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines if line.startswith("JobId")]
@@ -90,11 +102,10 @@ def gpu_request(job):
     return {key: re.sub("[/=]", ":", job[key]) for key in ("TresPerJob", "TresPerNode") if key in job}
 
 
-def test_a_job_that_cannot_use_its_gpu_fails_and_says_why(tmp_path):
+def test_a_job_that_cannot_use_its_gpu_fails_and_says_why(with_features, tmp_path):
     """The cluster's GPUs are only files. Membership has no use for one, so it asks for none and finishes."""
     config = SMALL | {"methods": ["mlp", "membership"], "seeds": 1, "slurm_gpu_partition": "gpu"}
     config["experiment_settings"] = {"both": {"methods": config["methods"]}}
-    snakemake(tmp_path, config | {"device": "cpu"}, "both", "--until", "features")
     for setting in ("slurm_account=2024_117", "slurm_gres=gpu:1"):
         output = Workflow(tmp_path, config, "both", "--retries", "0", "--config", setting).output(status=1)
         assert re.search(r"error: .*device 'cuda'", output)
@@ -118,13 +129,6 @@ FOUR_JOBS["experiment_settings"] = {
 }
 
 
-@pytest.fixture(scope="module")
-def prepared(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prepared")
-    snakemake(folder, FOUR_JOBS | {"device": "cpu"}, "timed", "--until", "features")
-    return folder
-
-
 @pytest.mark.parametrize(
     ("way", "partition"),
     [
@@ -134,9 +138,8 @@ def prepared(tmp_path_factory):
     ],
     ids=["executor", "a site's profile", "our profile"],
 )
-def test_each_way_to_submit_runs_as_many_gpu_jobs_at_once_as_jobs_allows(prepared, tmp_path, way, partition):
+def test_each_way_to_submit_runs_as_many_gpu_jobs_at_once_as_jobs_allows(with_features, tmp_path, way, partition):
     """The jobs would find that the GPUs are only files, so they are cancelled once they have been seen to run."""
-    shutil.copytree(prepared / "results/data", tmp_path / "results/data")
     (tmp_path / "site").mkdir()
     (tmp_path / "site/config.yaml").write_text(SITE_PROFILE)
     workflow = Workflow(tmp_path, FOUR_JOBS, "timed", "untimed", submitted_by=way)
@@ -167,10 +170,9 @@ def test_the_doctor_and_the_workflow_foresee_a_refusal_and_their_remedy_works(tm
     assert len(slurm_jobs()) == len(before)
 
 
-def test_a_timed_job_has_a_whole_node_and_is_seen_to_end_when_slurm_has_forgotten_it(tmp_path):
+def test_a_timed_job_has_a_whole_node_and_is_seen_to_end_when_slurm_has_forgotten_it(with_features, tmp_path):
     """This comes last, as SLURM forgets the other tests' jobs too."""
-    config = SMALL | {"epochs": 6, "seeds": 1, "device": "cpu"}
-    snakemake(tmp_path, config, "table5", "--until", "features")
+    config = SMALL | {"seeds": 1, "device": "cpu"}
     settings = Path(os.environ["SLURM_CONF"])
     settings.write_text(settings.read_text().replace("MinJobAge=3600", "MinJobAge=2"))
     subprocess.run(["scontrol", "reconfigure"], check=True)

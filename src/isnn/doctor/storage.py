@@ -12,7 +12,7 @@ from filelock import SoftFileLease, Timeout
 from isnn.doctor.finding import Finding, gigabytes
 from isnn.io import locks
 from isnn.io.console import counted
-from isnn.io.machine import machine_bytes
+from isnn.io.machine import machine_bytes, usable_cores
 
 _ELSEWHERE = "Work in a folder on another filesystem, with: snakemake --directory FOLDER"
 _LEAST_FREE_BYTES = 10**9
@@ -23,7 +23,7 @@ _LOCAL_LOCK_OPTIONS = {"localflock", "nolock", "local_lock=all", "local_lock=flo
 def check_memory(job_mb: int) -> Finding:
     """Compare the free memory with what the largest job asks for."""
     free = min(psutil.virtual_memory().available, machine_bytes())
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     text = f"{gigabytes(free)} of memory is free for {counted(cores, 'core')}, and the largest job asks for "
     text += f"{gigabytes(job_mb * 1e6)}."
     if job_mb * 1e6 > free:

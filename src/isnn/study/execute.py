@@ -13,7 +13,6 @@ from isnn.io.files import link_or_copy, read_arrays, read_if_intact, write_json
 from isnn.runs.driver import Stage, drive
 from isnn.runs.identity import RunIdentity
 from isnn.runs.memory import refuse_if_too_large
-from isnn.runs.problems import LEAK_WARNING
 from isnn.runs.record import Record
 from isnn.runs.run import Inputs, Resources, Run, RunFiles
 from isnn.runs.scoring import score
@@ -72,8 +71,6 @@ def run_stage(stage: Stage, inputs: JobInputs, output: Path, resources: Resource
     The work is done in the job's folder under UNFINISHED, as Snakemake deletes the output of a job that is stopped.
     """
     job = inputs.job
-    if stage == "train" and job.method.uses_held_out_labels:
-        log.warning(LEAK_WARNING.format(method=job.method.name))
     # A job that has its records runs only when it is forced, and then takes nothing over.
     is_forced = job.records_file.exists()
     stored_runs = StoredRuns()
