@@ -30,7 +30,7 @@ _BATCHES = 2
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--method", action="append", help="by default, every built-in method that is no variant")
+    parser.add_argument("--method", action="append", help="by default, every built-in network that is no variant")
     parser.add_argument("--dataset", action="append", help="by default, the paper's four")
     options = parser.parse_args(arguments)
 
@@ -39,7 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     datasets = {name: stand_in(name) for name in options.dataset or BLOB_IDS}
     print("Processor seconds of one epoch with its validation, on one thread.")
     print(f"{'':16}" + "".join(f"{name:>12}" for name in datasets))
-    for method in options.method or [name for name, entry in catalog().items() if not entry.base]:
+    networks = [name for name, entry in catalog().items() if not entry.base and not load(name).is_fitted_once]
+    for method in options.method or networks:
         print(f"{method:16}", end="")
         for name, dataset in datasets.items():
             resolved = ResolvedMethod(method, methods[method].source, methods[method].params(name, {}))

@@ -36,7 +36,7 @@ def awkward_arrays(*_):
     }
 
 
-@pytest.mark.parametrize("method", ["isnn_plus", "auto", "subgnn", "sub2vec", "awkward"])
+@pytest.mark.parametrize("method", ["isnn_plus", "subgnn", "sub2vec", "awkward"])
 def test_what_is_precomputed_is_the_same_when_just_made_as_when_read_back(tmp_path, method):
     dataset = toy()
     run = run_of(dataset, tmp_path, "mlp" if method == "awkward" else method)

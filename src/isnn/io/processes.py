@@ -3,7 +3,6 @@
 import atexit
 import ctypes
 import gc
-import mmap
 import os
 import platform
 import signal
@@ -18,7 +17,6 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 _TRIM_THRESHOLD = -1
 _MMAP_THRESHOLD = -3
 _LARGEST_HEAP_BLOCK = 32 << 20
-_BLOCKS_ON_HUGE_PAGES = 16
 
 
 def end_with(pid: int) -> None:
@@ -41,44 +39,26 @@ def end_with(pid: int) -> None:
 
 @cache
 def own_process() -> None:
-    """Set up a process that does nothing but isnn's work. Call it before importing torch. No result changes.
-
-    The gains below are in processor time on an AMD EPYC, as the median of three processes with and without the setting.
-    """
+    """Set up a process that does nothing but isnn's work. Call it before importing torch. No result changes."""
     _collect_garbage_rarely()
     if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        _keep_freed_memory(libc)
-        _use_huge_pages(libc)
+        _keep_freed_memory()
 
 
 def _collect_garbage_rarely() -> None:
     """Spare the collector from searching the objects of torch's import, again and again and once more at exit.
 
-    A process that only imports the training code takes 2.8 s in place of 3.3 s.
+    Without this, `isnn predict` with a small model of ISNN takes 1.26 times as long.
     """
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 
 
-def _keep_freed_memory(libc: ctypes.CDLL) -> None:
+def _keep_freed_memory() -> None:
     """Keep glibc from handing large blocks back, for which the next epoch would pay a page fault every 4 kB.
 
-    An epoch of ISNN on PPI-BP takes 113 ms in place of 125 ms.
+    Without this, ISNN takes 1.7 times as long on a graph of EM-USER's size.
     """
+    libc = ctypes.CDLL(None)
     libc.mallopt(_MMAP_THRESHOLD, _LARGEST_HEAP_BLOCK)
     libc.mallopt(_TRIM_THRESHOLD, 2**31 - 1)
-
-
-def _use_huge_pages(libc: ctypes.CDLL) -> None:
-    """Ask for huge pages in the next 500 MB of the heap. No memory is taken until it is used.
-
-    That epoch then takes 111 ms. On another machine, this setting saved a tenth.
-    """
-    libc.malloc.restype = ctypes.c_void_p
-    size = _LARGEST_HEAP_BLOCK - (1 << 20)
-    addresses = [libc.malloc(ctypes.c_size_t(size)) for _ in range(_BLOCKS_ON_HUGE_PAGES)]
-    for address in filter(None, addresses):
-        page = address - address % mmap.PAGESIZE
-        libc.madvise(ctypes.c_void_p(page), ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
-        libc.free(ctypes.c_void_p(address))

@@ -8,7 +8,10 @@ from torch.optim.adam import adam
 
 
 class Adam(nn.Module):
-    """torch's fused kernel, without `torch.optim.Optimizer`, which adds two seconds of imports to each job."""
+    """torch's own step of Adam, without the class `torch.optim.Adam`, which imports torch's compiler.
+
+    With that class, 200 epochs of `isnn fit --method isnn` on `isnn example`'s data take 1.18 times as long.
+    """
 
     lr: Tensor
     best_loss: Tensor
