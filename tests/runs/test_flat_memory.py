@@ -21,7 +21,5 @@ def test_glass_stays_flat_although_each_batch_has_another_number_of_nodes(tmp_pa
     write_prepared(tmp_path / "dataset.safetensors", replace(dataset, members=members, features=features))
 
     method = method_of("glass", width=64, layers=1, batch_size=4)
-    short, *longer = check_growth_of_memory.peaks_in_new_process(
-        tmp_path / "dataset.safetensors", method, "job", 2, 10
-    )
+    short, *longer = check_growth_of_memory.peaks_in_new_process(tmp_path / "dataset.safetensors", method, "job", 2, 10)
     assert max(longer) <= 1.15 * short

@@ -54,6 +54,7 @@ rule merged:
     localrule: True
     conda:
         "../../envs/cpu.yaml"
+    threads: 4
     params:
         config=told.config,
         source="archive",
@@ -70,6 +71,7 @@ rule reference:
     localrule: True
     conda:
         "../../envs/cpu.yaml"
+    threads: 4
     params:
         source="committed",
         folder="reports/reference",
