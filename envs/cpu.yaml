@@ -27,6 +27,7 @@ dependencies:
   - seaborn-base>=0.13
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - urllib3>=2
   - pip
   - pip:
       - dtaidistance>=2.3.12
