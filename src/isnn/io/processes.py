@@ -1,4 +1,4 @@
-"""Settings of a whole process. Only isnn's own programs call these: the library leaves its caller's process alone."""
+"""Settings of a whole process. Only isnn's own programs change them: the library leaves its caller's as they are."""
 
 import atexit
 import ctypes
@@ -41,8 +41,16 @@ def end_with(pid: int) -> None:
 def own_process() -> None:
     """Set up a process that does nothing but isnn's work. Call it before importing torch. No result changes."""
     _collect_garbage_rarely()
-    if platform.libc_ver()[0] == "glibc":
-        _keep_freed_memory()
+    _keep_freed_memory()
+
+
+def release_freed_memory() -> None:
+    """Hand the memory that an earlier run has freed back to the system. This changes no setting, so the library may.
+
+    glibc makes a block of over 32 MB afresh, so a large graph would otherwise be built on top of that memory.
+    """
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
 
 
 def _collect_garbage_rarely() -> None:
@@ -59,6 +67,11 @@ def _keep_freed_memory() -> None:
 
     Without this, ISNN takes 1.7 times as long on a graph of EM-USER's size.
     """
-    libc = ctypes.CDLL(None)
-    libc.mallopt(_MMAP_THRESHOLD, _LARGEST_HEAP_BLOCK)
-    libc.mallopt(_TRIM_THRESHOLD, 2**31 - 1)
+    if glibc := _glibc():
+        glibc.mallopt(_MMAP_THRESHOLD, _LARGEST_HEAP_BLOCK)
+        glibc.mallopt(_TRIM_THRESHOLD, 2**31 - 1)
+
+
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None

@@ -12,6 +12,7 @@ from isnn.data.dataset import Dataset
 from isnn.errors import InputError
 from isnn.graph.problem import SPLITS, Problem
 from isnn.io.files import Arrays
+from isnn.io.processes import release_freed_memory
 from isnn.nn.learner import Learner
 from isnn.nn.optimiser import Adam
 from isnn.runs.cuda_graph import EpochGraph
@@ -54,6 +55,7 @@ class Trainee(nn.Module):
             # CUDA loads each library and kernel on first use. An epoch that is thrown away keeps that off the clock.
             untimed = replace(run, identity=run.identity.replace(timed=False))
             Trainee(untimed, problem, dataset, device).epoch()
+        release_freed_memory()
         watch = Stopwatch()
         self.learner = build_learner(run, problem, device)
         self.set_up = watch.read()
