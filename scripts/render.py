@@ -26,4 +26,5 @@ with logged(snakemake):
         plan = make_plan(config_of(snakemake))
         source = report_input(plan.selected(), FolderResults(archives_of(snakemake)))
         report = Report(source, running=running_curves(running_seeds(plan)))
-    print(f"The report is {report.write(Path(snakemake.params.folder)).resolve()}")
+    page = report.write(Path(snakemake.params.folder), snakemake.threads)
+    print(f"The report is {page.resolve()}")

@@ -104,7 +104,6 @@ def experiment_in(source, name):
 
 def pages_of(report, folder, monkeypatch):
     """Write the two pages without drawing anything, and return the text of the report's."""
-    monkeypatch.setattr("isnn.paper.report.write_parts", lambda parts, folder: None)
     monkeypatch.setattr("isnn.paper.page._pictures", lambda chart, folder: [""])
-    report.write_own_files(folder)
+    report.write_pages(folder)
     return " ".join((folder / "report.html").read_text().split())

@@ -149,5 +149,5 @@ def test_the_first_screen_follows_the_records(tmp_path, monkeypatch, accuracies,
 
 def test_the_advice_counts_the_real_datasets_on_which_the_lead_is_significant():
     source = source_of({"auto": 0.7, "isnn_plus": 0.6}, preset="benchmark", tune=False, datasets="density,docred")
-    expected = {"best": "Auto", "second": "ISNN+", "kind": "real", "methods": 11, "datasets": 1, "clear": 1}
+    expected = {"best": "Auto", "second": "ISNN+", "kind": "real", "methods": 11, "datasets": 1, "significant": 1}
     assert experiment_in(source, "benchmark").advice() == expected

@@ -47,7 +47,11 @@ def test_one_file_and_its_config_add_an_experiment_with_a_claim(add_file, tmp_pa
     add_file(LAYERS)
     config = {"experiments": "layers", "experiment_settings": {"layers": {"methods": ["mlp", "gcn_plain"]}}}
     source = made_up_input(lambda job, seed: {"mlp": 0.5, "gcn_plain": 0.7}[job.method.name], 1000, **config)
-    assert experiment_outputs(source.plan, "layers") == (["layers", "tests_graph_helps"], ["claim_graph_helps"])
+    assert experiment_outputs(source.plan, "layers") == [
+        "tables/layers",
+        "tables/tests_graph_helps",
+        "figures/claim_graph_helps",
+    ]
 
     page = Report(source).write(tmp_path).read_text()
     assert all(

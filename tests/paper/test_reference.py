@@ -157,6 +157,11 @@ def test_every_table_and_figure_links_to_its_files_and_every_link_leads_somewher
         assert not anchor or f'id="{anchor}"' in pages[file or "report.html"]
 
 
+def test_no_template_prints_a_missing_value_or_an_object(folder):
+    page = re.sub(r'base64,[^"]*', "", (folder / "report.html").read_text())
+    assert re.findall(r"\bnan\b|&lt;NA&gt;|&lt;built-in|&lt;bound|dtype:", page) == []
+
+
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:

@@ -48,9 +48,9 @@ def folder(page):
 def test_the_workflow_expects_exactly_the_tables_and_figures_that_have_something_to_show(methods):
     source = made_up_input(lambda job, seed: 0.5, 12, methods=methods)
     report, plan = Report(source), source.plan
-    expected = [report_outputs(plan), *(experiment_outputs(plan, name) for name in reported(plan))]
-    assert sorted(report.tables) == sorted(name for outputs in expected for name in outputs.tables)
-    assert sorted(report.figures) == sorted(name for outputs in expected for name in outputs.figures)
+    expected = [*report_outputs(plan), *(part for name in reported(plan) for part in experiment_outputs(plan, name))]
+    made = [*(f"tables/{name}" for name in report.tables), *(f"figures/{name}" for name in report.figures)]
+    assert sorted(made) == sorted(expected)
     assert all(table.rows for table in report.tables.values())
     # The made-up records have no map of embeddings.
     assert all(chart.csv_rows for chart in report.figures.values() if chart.name != "embeddings")

@@ -3,21 +3,21 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from isnn.paper.claims import Claim, Parts
 from isnn.paper.experiment import Experiment
-from isnn.paper.figures import figure_of
+from isnn.paper.figures import figure_of, line_panels
 from isnn.paper.rule_graph import rule_graph
 from isnn.paper.study import Study, median_curves, on_usual_machine
 from isnn.paper.tables import entry, table_of
-from isnn.render.chart import MOST_CLASSES, MOST_CURVES, Heatmap, Lines, Panels, Scatter
+from isnn.render.chart import MOST_CLASSES, MOST_CURVES, Heatmap, Panels, Scatter
 from isnn.render.table import Entry, Table
 from isnn.render.text import number
 from isnn.runs.record import Record
+from isnn.study.job import Job
 from isnn.study.methods import values_text
 from isnn.study.tuning import Choice
 
@@ -42,7 +42,7 @@ def report_parts(study: Study, experiments: Sequence[Experiment]) -> Parts:
         compared = [experiment.name for experiment in experiments if experiment.compares_methods]
         return compared + [experiment.name for experiment in experiments if part in experiment.in_appendix]
 
-    def jobs_in(part: str) -> list[Any]:
+    def jobs_in(part: str) -> list[Job]:
         return [study.plan.scored_jobs[keys[0]] for keys in study.planned_cells(*shown_in(part))["jobs"]]
 
     parts: Parts = {"tables/claims": lambda: claims_table(study, claims_of(experiments)), "figures/rules": rule_graph}
@@ -127,16 +127,14 @@ def _choice_lines(choice: Choice | None) -> list[str]:
 
 def time_figure(study: Study, scores: pd.DataFrame) -> Panels:
     runs, notes = on_usual_machine(study.runs_behind(scores))
-    points = scores.merge(runs.groupby("cell", as_index=False).agg(x=("seconds", "median"))).eval("y = mean")
-    panels = [
-        Lines(own, dataset, "Seconds for a run", "Test micro-F1", log_x=True)
-        for dataset, own in points.groupby("dataset_title", sort=False)
-    ]
+    points = scores.merge(runs.groupby("cell", as_index=False).agg(median_seconds=("seconds", "median")))
+    axes = ("median_seconds", "Seconds for a run"), ("mean", "Test micro-F1")
+    panels = line_panels(points, "dataset_title", *axes, log_x=True)
     caption = (
         "The mean score and the median time of the runs on the fixed split, with their early stops. Unlike the timed "
         "runs, they may have shared their machine."
     )
-    csv = points[["dataset", "method", "x", "y"]].rename(columns={"x": "median_seconds", "y": "micro_f1"})
+    csv = points[["dataset", "method", "median_seconds", "mean"]].rename(columns={"mean": "micro_f1"})
     return figure_of("Score against time", " ".join([caption, *notes]), panels, csv, height=3.6)
 
 
@@ -160,11 +158,10 @@ def convergence_figure(scores: pd.DataFrame) -> Panels:
 
 def _curves_figure(title: str, caption: str, scores: pd.DataFrame, axes: Mapping[str, str], log_y: bool) -> Panels:
     points = median_curves(scores, list(axes)).sort_values(["dataset_number", "panel", "curve"], kind="stable")
-    points = points.assign(x=points["epoch"], y=points["median"])
-    panels = [
-        Lines(own, dataset, "Epoch", axes[curve], log_x=True, log_y=log_y, has_markers=False)
-        for (dataset, _, curve), own in points.groupby(["dataset_title", "panel", "curve"], sort=False)
-    ]
+    style = {"log_x": True, "log_y": log_y, "has_markers": False}
+    panels = []
+    for (_, _, curve), own in points.groupby(["dataset", "panel", "curve"], sort=False):
+        panels += line_panels(own, "dataset_title", ("epoch", "Epoch"), ("median", axes[curve]), **style)
     csv = points[["dataset_title", "label", "curve", "epoch", "median"]]
     return figure_of(title, caption, panels, csv.rename(columns={"dataset_title": "dataset", "label": "method"}))
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from isnn.paper.claims import Claim, Parts
-from isnn.paper.figures import figure_of
+from isnn.paper.figures import figure_of, line_panels
 from isnn.paper.pairs import Design, Family
 from isnn.paper.study import LEAK_MARK, METRICS, Study, in_order, machine_of
 from isnn.paper.tables import SCORE_COLUMNS, score_grid, table_of, tests_table
-from isnn.render.chart import Chart, Lines, Panels
+from isnn.render.chart import Chart, Panels
 from isnn.render.table import Table
 from isnn.render.text import listed
 from isnn.study import config
@@ -155,8 +155,11 @@ class Experiment:
 
     def csv(self) -> pd.DataFrame:
         scores = self.scores()
-        swept = pd.DataFrame(list(scores["swept"]), scores.index, list(self.settings.sweep), dtype=object)
-        return pd.concat([scores[SCORE_COLUMNS], swept.drop(columns="gamma", errors="ignore")], axis="columns")
+        swept = self._swept(scores).drop(columns="gamma", errors="ignore")
+        return pd.concat([scores[SCORE_COLUMNS], swept], axis="columns")
+
+    def _swept(self, scores: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame(list(scores["swept"]), scores.index, list(self.settings.sweep), dtype=object)
 
     def table(self) -> Table:
         """A dataset that was not run is left out, but keeps its rows in the CSV file."""
@@ -177,7 +180,7 @@ class Experiment:
     def caption(self, shown: pd.DataFrame) -> str:
         settings = self.settings
         if settings.metrics != ["seconds"]:
-            measure = f"Test {listed([METRICS[metric] for metric in settings.metrics])}"
+            measure = f"{listed([METRICS[metric] for metric in settings.metrics])} on the test subgraphs"
         elif settings.timed:
             measure = f"Seconds for exactly {self.study.epochs_of(self.name):,} epochs, validation included"
         else:
@@ -186,7 +189,7 @@ class Experiment:
         datasets = listed(list(shown["dataset_label"].unique()))
         counts = " or ".join(map(str, sorted(shown["expected"].unique())))
         return (
-            f"{measure}, on {datasets}, as the mean ± the sample standard deviation over {runs}. "
+            f"{measure}, as the mean ± the sample standard deviation over {runs}. On {datasets}. "
             f"Runs in a cell: {counts}."
         )
 
@@ -225,12 +228,12 @@ class Experiment:
         parameter, *others = self.settings.sweep
         metric = self.settings.metrics[0]
         scores = self.study.finished(self.name, metric=metric)
-        swept = pd.DataFrame(list(scores["swept"]), scores.index, list(self.settings.sweep), dtype=object)
+        swept = self._swept(scores)
         labels = [
             ", ".join([row.method_label, *(values_text({name: row.swept[name]}) for name in others)])
             for row in scores.itertuples()
         ]
-        points = scores.assign(label=labels, x=swept[parameter].infer_objects(), y=scores["mean"], band=scores["sd"])
+        points = scores.assign(label=labels, x=swept[parameter].infer_objects(), band=scores["sd"])
         is_wide = False
         if points["x"].dtype.kind in "if":
             points = points.sort_values("x", kind="stable")
@@ -238,10 +241,9 @@ class Experiment:
         else:
             points["x"] = points["x"].map(value_text)
         measure = METRICS[metric] if metric == "seconds" else f"Test {METRICS[metric]}"
-        panels = [
-            Lines(own, dataset, parameter_text(parameter), measure, log_x=is_wide)
-            for dataset, own in points.groupby("dataset_title", sort=False)
-        ]
+        panels = line_panels(
+            points, "dataset_title", ("x", parameter_text(parameter)), ("mean", measure), log_x=is_wide
+        )
         caption = "The mean over the runs, with a band of one standard deviation."
         csv = pd.concat([scores[["dataset", "method"]], swept, scores[["mean", "sd"]]], axis="columns")
         return figure_of(self.heading, " ".join([caption, *self.study.warnings_on(scores["dataset"])]), panels, csv)

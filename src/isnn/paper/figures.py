@@ -7,13 +7,22 @@ import pandas as pd
 
 from isnn.paper.pairs import Family, pairs_of
 from isnn.paper.tables import plain_rows
-from isnn.render.chart import Dot, DotPlot, Panel, Panels, dot_plot
+from isnn.render.chart import Dot, DotPlot, Lines, Panel, Panels, dot_plot
 from isnn.render.text import number, signed
 
 
 def figure_of(title: str, caption: str, panels: Sequence[Panel], csv: pd.DataFrame, height: float = 3.0) -> Panels:
     description = " ".join(panel.description for panel in panels)
     return Panels("", title, caption, description, list(csv.columns), plain_rows(csv), panels, height)
+
+
+def line_panels(points: pd.DataFrame, by: str, x: tuple[str, str], y: tuple[str, str], **style: Any) -> list[Lines]:
+    """Return a panel for each title in the column `by`, with a line for each `label`.
+
+    Each axis is given as a column and its heading. The style is that of `Lines`.
+    """
+    drawn = points.assign(x=points[x[0]], y=points[y[0]]).filter(["label", "x", "y", "band"])
+    return [Lines(own, title, x[1], y[1], **style) for title, own in drawn.groupby(points[by], sort=False)]
 
 
 def score_dots(scores: pd.DataFrame) -> list[Dot]:

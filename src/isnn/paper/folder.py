@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from joblib import Parallel, delayed
+
 from isnn.paper.claims import Parts
 from isnn.paper.discovery import experiment_named
 from isnn.paper.study import Study
 from isnn.render.chart import Chart
-from isnn.render.drawing import write_figure, write_table_pdf
+from isnn.render.drawing import write_part
 from isnn.render.table import Table
 from isnn.study.report_input import ReportInput
 
@@ -18,13 +20,8 @@ def made(parts: Parts) -> list[Table | Chart]:
     return [replace(make(), name=Path(path).name) for path, make in parts.items()]
 
 
-def write_parts(parts: Iterable[Table | Chart], folder: Path) -> None:
-    for part in parts:
-        if isinstance(part, Table):
-            part.write(folder / "tables")
-            write_table_pdf(part, folder / "tables")
-        else:
-            write_figure(part, folder / "figures")
+def write_parts(parts: Iterable[Table | Chart], folder: Path, processes: int = 1) -> None:
+    Parallel(processes)(delayed(write_part)(part, folder) for part in parts)
 
 
 def write_experiment(source: ReportInput, name: str, folder: Path) -> None:

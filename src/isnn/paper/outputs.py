@@ -2,12 +2,10 @@
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from isnn.errors import InputError
 from isnn.io.files import digest
 from isnn.paper.appendix import FIGURES, report_parts
-from isnn.paper.claims import Parts
 from isnn.paper.discovery import all_experiments, experiment_classes, experiment_named
 from isnn.paper.study import Study
 from isnn.study.config import Config
@@ -19,19 +17,6 @@ _RESERVED_NAMES = {
     *("timing", "score", "choose", "runs", "claims", "settings", "running", *FIGURES),
 }
 _RESERVED_PREFIXES = ("download_", "tests_", "claim_")
-
-
-class Outputs(NamedTuple):
-    """The names of some tables and figures."""
-
-    tables: list[str]
-    figures: list[str]
-
-    def table_files(self, folder: str) -> list[str]:
-        return [f"{folder}/tables/{name}.{kind}" for name in self.tables for kind in ("csv", "tex", "pdf")]
-
-    def figure_files(self, folder: str) -> list[str]:
-        return [f"{folder}/figures/{name}.{kind}" for name in self.figures for kind in ("png", "pdf", "csv", "tex")]
 
 
 def check_experiment_names(config: Config) -> None:
@@ -53,21 +38,16 @@ def reported(plan: Plan) -> list[str]:
     return [experiment.name for experiment in all_experiments(Study.planned(plan)) if experiment.is_shown]
 
 
-def experiment_outputs(plan: Plan, name: str) -> Outputs:
-    """Return the tables and figures that an experiment makes from its own runs."""
+def experiment_outputs(plan: Plan, name: str) -> list[str]:
+    """Return the tables and figures that an experiment makes from its own runs, as paths with no ending."""
     own = plan.model_copy(update={"cells": {name: plan.cells[name]} if name in plan.cells else {}})
-    return _outputs(experiment_named(name, Study.planned(own)).parts())
+    return list(experiment_named(name, Study.planned(own)).parts())
 
 
-def report_outputs(plan: Plan) -> Outputs:
+def report_outputs(plan: Plan) -> list[str]:
     """Return those that the report draws from several experiments."""
     study = Study.planned(plan)
-    return _outputs(report_parts(study, all_experiments(study)))
-
-
-def _outputs(parts: Parts) -> Outputs:
-    paths = list(map(Path, parts))
-    return Outputs(*([path.name for path in paths if path.parent.name == kind] for kind in Outputs._fields))
+    return list(report_parts(study, all_experiments(study)))
 
 
 def contents_digest(plan: Plan, *more: object) -> str:

@@ -16,7 +16,11 @@ _OF_A_SIDE = [
     *("side", "label", "experiment", "dataset", "dataset_number", "dataset_label", "dataset_title", "method", "gamma"),
     *("cross_validated", "uses_held_out_labels", "anchor", "n", "mean", "published", "status", "samples"),
 ]
-_NUMBERS = ["difference", "ci_low", "ci_high", "holm_p", "holm_p_at_margin", "holm_p_equivalence"]
+_OUTCOME_TYPES = {
+    **dict.fromkeys(["label", "anchor", "effect", "reproduced"], object),
+    **dict.fromkeys(["difference", "ci_low", "ci_high", "published_difference"], float),
+    **dict.fromkeys(["holm_p", "holm_p_at_margin", "holm_p_equivalence"], float),
+}
 
 
 def by_method(cells: pd.DataFrame) -> pd.DataFrame:
@@ -52,19 +56,11 @@ class Design(NamedTuple):
         scores = study.finished(*self.experiments)
         pairs = self.paired(scores if dataset is None else scores[scores["dataset"] == dataset])
         looks = 2 if self.second_look in set(pairs["first_experiment"]) else 1
-        estimates = [difference_of(pair.first_samples, pair.second_samples) for pair in pairs.itertuples()]
+        estimates = list(map(difference_of, pairs["first_samples"], pairs["second_samples"]))
         tests = iter(tested_together([estimate for estimate in estimates if estimate], self.margin, looks))
         pairs["test"] = [next(tests) if estimate else None for estimate in estimates]
-
-        outcomes = pd.DataFrame(map(_outcome, pairs.itertuples()), columns=[*_NUMBERS, "effect"])
-        pairs = pairs.join(outcomes.astype(dict.fromkeys(_NUMBERS, float)))
-        pairs["published_difference"] = pairs["first_published"] - pairs["second_published"]
-        is_inside = pairs["published_difference"].between(pairs["ci_low"], pairs["ci_high"])
-        pairs["reproduced"] = is_inside.astype("boolean").mask(
-            pairs["published_difference"].isna() | pairs["test"].isna()
-        )
-        pairs["label"] = [f"{pair.first_label} − {pair.second_label}" for pair in pairs.itertuples()]
-        pairs["anchor"] = [f"{pair.first_anchor}-less-{pair.second_anchor}" for pair in pairs.itertuples()]
+        outcomes = pd.DataFrame(map(_outcome, pairs.itertuples()), columns=list(_OUTCOME_TYPES))
+        pairs = pairs.join(outcomes.astype(_OUTCOME_TYPES))
         return Family(self, pairs.assign(family=self.title, margin=self.margin), looks)
 
 
@@ -100,8 +96,22 @@ def pairs_of(families: Sequence[Family]) -> pd.DataFrame:
 
 
 def _outcome(pair: Any) -> dict[str, Any]:
-    test = pair.test
-    if test is None:
-        return {"difference": pair.first_mean - pair.second_mean, "effect": "undecided"}
-    numbers = (test.estimate.value, *test.estimate.interval(), test.p_zero, test.p_below_margin, test.p_equivalent)
-    return dict(zip(_NUMBERS, numbers, strict=True), effect=test.effect)
+    published = pair.first_published - pair.second_published
+    outcome = {
+        "label": f"{pair.first_label} − {pair.second_label}",
+        "anchor": f"{pair.first_anchor}-less-{pair.second_anchor}",
+        "published_difference": published,
+    }
+    if pair.test is None:
+        return outcome | {"difference": pair.first_mean - pair.second_mean, "effect": "undecided"}
+    low, high = pair.test.estimate.interval()
+    return outcome | {
+        "difference": pair.test.estimate.value,
+        "ci_low": low,
+        "ci_high": high,
+        "holm_p": pair.test.p_zero,
+        "holm_p_at_margin": pair.test.p_below_margin,
+        "holm_p_equivalence": pair.test.p_equivalent,
+        "effect": pair.test.effect,
+        "reproduced": None if pd.isna(published) else low <= published <= high,
+    }

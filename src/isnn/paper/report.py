@@ -50,15 +50,18 @@ class Report:
     def write_own_files(self, folder: Path) -> None:
         """Write the pages, and all that they link to but the experiments' files. The page embeds their figures."""
         write_parts(self.own_parts, folder)
-        runs = [row for study in self.studies for row in plain_rows(study.runs[_RUN_COLUMNS])]
-        write_csv(folder / "tables/runs.csv", _RUN_COLUMNS, runs)
-        write_pages(self.studies, self.experiments, self.tables, self.figures, folder)
+        self.write_pages(folder)
 
-    def write(self, folder: Path) -> Path:
+    def write(self, folder: Path, processes: int = 1) -> Path:
         """Write the whole folder, and return the page's path."""
         for earlier in folder.glob("figures/running.*"):
             earlier.unlink()
-        write_parts(self.of_experiments, folder)
-        self.write_own_files(folder)
+        write_parts([*self.of_experiments, *self.own_parts], folder, processes)
+        self.write_pages(folder)
         write_notebook(folder / "records.ipynb")
         return folder / "report.html"
+
+    def write_pages(self, folder: Path) -> None:
+        runs = [row for study in self.studies for row in plain_rows(study.runs[_RUN_COLUMNS])]
+        write_csv(folder / "tables/runs.csv", _RUN_COLUMNS, runs)
+        write_pages(self.studies, self.experiments, self.tables, self.figures, folder)

@@ -4,12 +4,16 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from isnn.paper.outputs import Outputs, contents_digest, data_targets, experiment_outputs, report_outputs, reported
+from isnn.paper.outputs import contents_digest, data_targets, experiment_outputs, report_outputs, reported
 from isnn.study.archive import Archive
 from isnn.study.call import Call
 from isnn.study.plan import Plan
 from isnn.study.rule_inputs import Files, Inputs, Wildcards
 from isnn.study.selection import Selection
+
+
+def _files(preset: str, parts: Sequence[str], subfolder: str, endings: Sequence[str]) -> Files:
+    return [f"reports/{preset}/{part}.{ending}" for part in parts if part.startswith(subfolder) for ending in endings]
 
 
 class Rendering:
@@ -19,12 +23,12 @@ class Rendering:
     named after all that they show, and that is then missing.
     """
 
-    def __init__(self, name: str, plan: Plan, outputs: Outputs, *also_shown: object) -> None:
+    def __init__(self, name: str, plan: Plan, parts: Sequence[str], *also_shown: object) -> None:
         preset = plan.config.preset
         self.name = name
         self.plan = plan
-        self.tables = outputs.table_files(f"reports/{preset}")
-        self.figures = outputs.figure_files(f"reports/{preset}")
+        self.tables = _files(preset, parts, "tables/", ("csv", "tex", "pdf"))
+        self.figures = _files(preset, parts, "figures/", ("png", "pdf", "csv", "tex"))
         self.digest = contents_digest(plan, *also_shown)
         self.stamp = f"results/rendered/{preset}/{name}/{self.digest}"
 

@@ -25,6 +25,10 @@ LEAK_MARK = "†"
 OTHER_HARDWARE = "timed on other hardware"
 PUBLISHED_EPOCHS = 1500
 
+_CELL_TYPES = {
+    **dict.fromkeys(["expected", "dataset_number"], int),
+    **dict.fromkeys(["shuffled", "is_run", "cross_validated", "uses_held_out_labels", "is_as_published"], bool),
+}
 _WHOLE_NUMBERS = ["fold", "selected_epoch", "epochs_run", "first_selectable_epoch"]
 _TIMES = ["seconds", "cpu_seconds", "seconds_per_epoch"]
 _SCORES = {f"{split}_{metric}": (split, metric) for split in ("val", "test") for metric in ("micro_f1", "auroc")}
@@ -53,7 +57,8 @@ class Study:
     def cells(self) -> pd.DataFrame:
         """A row for each place in each experiment's table, whether or not it is run. `cell` numbers them."""
         rows = [self._cell_row(name, cell) for name, cells in self.plan.cells.items() for cell in cells]
-        return pd.DataFrame(rows).astype({"gamma": float, "paper_name": object}).reset_index(names="cell")
+        cells = pd.DataFrame(rows, dtype=object).astype({"gamma": float, **_CELL_TYPES})
+        return cells.reset_index(names="cell")
 
     @cached_property
     def runs(self) -> pd.DataFrame:

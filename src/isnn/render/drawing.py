@@ -69,6 +69,15 @@ def _draw_dots(chart: DotPlot) -> Figure:
     return figure
 
 
+def write_part(part: Table | Chart, folder: Path) -> None:
+    """Write all files of a table or a figure into its subfolder."""
+    if isinstance(part, Table):
+        part.write(folder / "tables")
+        write_table_pdf(part, folder / "tables")
+    else:
+        write_figure(part, folder / "figures")
+
+
 def write_figure(chart: Chart, folder: Path) -> None:
     """Write the picture as PNG and PDF, its numbers as CSV, and a LaTeX float that needs the graphicx package."""
     with mpl.rc_context(_STYLE):

@@ -9,11 +9,11 @@ import pandas as pd
 from isnn.io.console import counted
 from isnn.methods.registry import catalog
 from isnn.paper.experiment import Experiment, Section
-from isnn.paper.figures import figure_of
+from isnn.paper.figures import figure_of, line_panels
 from isnn.paper.pairs import Design, Family, pairs_of
 from isnn.paper.study import in_order, on_usual_machine
 from isnn.paper.tables import SCORE_COLUMNS, entry, p_text, spread, table_of, tests_csv
-from isnn.render.chart import Chart, Heatmap, Lines, Panel
+from isnn.render.chart import Chart, Heatmap, Panel
 from isnn.render.table import Entry, Table
 from isnn.render.text import listed, number, signed
 from isnn.stats.intervals import LEVEL
@@ -61,7 +61,7 @@ class Benchmark(Experiment):
           <p><strong>Which method to use.</strong>
           {{ advice.best }} ranks first of {{ advice.methods }} on
           {{ advice.datasets | counted(advice.kind ~ " dataset") }}.
-          Its lead over {{ advice.second }} is significant on {{ advice.clear or "none" }} of them.
+          Its lead over {{ advice.second }} is significant on {{ advice.significant or "none" }} of them.
           <a href="#the-benchmark">Details</a></p>
         {% endif %}
     """
@@ -121,7 +121,7 @@ class Benchmark(Experiment):
         datasets = self.board.loc[self.board["kind"] == best.kind, "dataset"].unique()
         pairs = in_order(pairs_of(self.families), "dataset", datasets)
         clear = (pairs["second_method"] == second.method) & (pairs["holm_p"] < LEVEL) & (pairs["difference"] > 0)
-        counts = {"methods": len(ranked), "datasets": len(datasets), "clear": clear.sum()}
+        counts = {"methods": len(ranked), "datasets": len(datasets), "significant": clear.sum()}
         return {"best": best.label, "second": second.label, "kind": best.kind, **counts}
 
     def scores(self) -> pd.DataFrame:
@@ -173,11 +173,11 @@ class Benchmark(Experiment):
         grid = spread(scored, ["method", "label"], ["dataset", "dataset_label"], "").set_index("")
         panels: list[Panel] = [Heatmap(grid, "Points behind the best", palest=_WIDEST_GAP, darkest=0)]
         ranked = scored.drop_duplicates("method").dropna(subset=["main_rank", "total_seconds"])
-        if not ranked.empty:
-            points = ranked.assign(x=ranked["total_seconds"].clip(lower=0.01), y=ranked["main_rank"])
-            axes = ("Seconds for one fold of each dataset", f"Mean rank on {ranked['kind'].iloc[0]} data (1 is best)")
-            limits = (scored["method"].nunique() + 0.5, 0.4)
-            panels.append(Lines(points, "Rank against time", *axes, log_x=True, y_limits=limits, has_legend=False))
+        points = ranked.assign(title="Rank against time", seconds=ranked["total_seconds"].clip(lower=0.01))
+        rank = f"Mean rank on {self.board['kind'].iloc[0]} data (1 is best)"
+        axes = ("seconds", "Seconds for one fold of each dataset"), ("main_rank", rank)
+        limits = (scored["method"].nunique() + 0.5, 0.4)
+        panels += line_panels(points, "title", *axes, log_x=True, y_limits=limits, has_legend=False)
         csv = scored.sort_values("cell")[["dataset", "method", "mean", "main_rank", "total_seconds", "gap_to_best"]]
         return figure_of(
             "Every method on every dataset",

@@ -5,10 +5,10 @@ import pandas as pd
 from isnn.data.growth_tasks import BASE_NAME, SIZES, Size
 from isnn.paper.claims import NOT_RUN, Claim, Judgement
 from isnn.paper.experiment import Experiment
-from isnn.paper.figures import figure_of
+from isnn.paper.figures import figure_of, line_panels
 from isnn.paper.study import Study, on_usual_machine, usual_machine
 from isnn.paper.tables import entry, spread, table_of
-from isnn.render.chart import Chart, Lines
+from isnn.render.chart import Chart
 from isnn.render.table import Table
 from isnn.stats.verdicts import TIME_FACTOR, Effect
 
@@ -66,14 +66,11 @@ class LikeGcn(Claim):
 
     def figure(self) -> Chart:
         times = _times(self.study)
-        points = times.assign(x=times["amount"], y=1000 * times["seconds_per_epoch"])
-        measure = "Milliseconds for an epoch"
-        panels = [
-            Lines(own, "", axis.capitalize(), measure, log_x=True, y_limits=(0, None), has_ticks_at_points=True)
-            for axis, own in points.groupby("axis", sort=False)
-        ]
+        points = times.assign(title="More " + times["axis"], milliseconds=1000 * times["seconds_per_epoch"])
+        axes = ("amount", "Size"), ("milliseconds", "Milliseconds for an epoch")
+        panels = line_panels(points, "title", *axes, log_x=True, y_limits=(0, None), has_ticks_at_points=True)
         csv = times[["axis", "amount", "method", "seconds_per_epoch"]].rename(columns={"amount": "size"})
-        return figure_of("An epoch's time against the sizes", _CAPTION, panels, csv, height=2.2)
+        return figure_of("An epoch's time against the sizes", _CAPTION, panels, csv, height=2.4)
 
 
 class Growth(Experiment):

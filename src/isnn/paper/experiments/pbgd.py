@@ -1,5 +1,6 @@
 """What Algorithm 1 costs beside V-PBGD, which the paper's Remark 3.9 compares it with."""
 
+from itertools import product
 from statistics import fmean
 
 import numpy as np
@@ -7,10 +8,10 @@ import pandas as pd
 
 from isnn.paper.claims import NOT_RUN, Claim, Judgement, Parts
 from isnn.paper.experiment import Experiment
-from isnn.paper.figures import figure_of
+from isnn.paper.figures import figure_of, line_panels
 from isnn.paper.study import Study, median_curves
 from isnn.paper.tables import SCORE_COLUMNS, entry, interval_text, table_of
-from isnn.render.chart import Chart, Lines
+from isnn.render.chart import Chart
 from isnn.render.table import Table
 from isnn.render.text import number
 from isnn.runs.record import Record
@@ -102,15 +103,14 @@ class Cheaper(Claim):
         points = median_curves(traced, list(_CURVES))
         for cost in _COSTS:
             points[cost] = points["epoch"] * points[f"{cost}_per_epoch"]
-        panels = [
-            Lines(own, "", _COSTS[cost], _CURVES[curve], log_x=True, log_y=curve == "stationarity", has_markers=False)
-            for curve in _CURVES
-            for cost in _COSTS
-            for own in [points[points["curve"] == curve].eval(f"x = {cost}\ny = median")]
-        ]
+        panels = []
+        for curve, cost in product(_CURVES, _COSTS):
+            own = points[points["curve"] == curve]
+            style = {"log_x": True, "log_y": curve == "stationarity", "has_markers": False}
+            panels += line_panels(own, "dataset_title", (cost, _COSTS[cost]), ("median", _CURVES[curve]), **style)
         caption = "Medians over seeds. Seconds are epochs times the usual time of one."
         csv = points[["algorithm", "curve", "epoch", *_COSTS, "median"]]
-        return figure_of("Score and stationarity against cost", caption, panels, csv, height=2.2)
+        return figure_of("Score and stationarity against cost", caption, panels, csv, height=2.4)
 
 
 class Pbgd(Experiment):

@@ -9,10 +9,10 @@ from isnn.data.reach_tasks import WRONG_SHARE
 from isnn.io.console import counted
 from isnn.paper.claims import NOT_RUN, Claim, Judgement
 from isnn.paper.experiment import Experiment
-from isnn.paper.figures import figure_of
+from isnn.paper.figures import figure_of, line_panels
 from isnn.paper.study import Study
 from isnn.paper.tables import SCORE_COLUMNS, entry, spread, table_of
-from isnn.render.chart import Chart, Lines
+from isnn.render.chart import Chart
 from isnn.render.table import Table
 from isnn.render.text import number
 from isnn.stats.intervals import Estimate, Score, mean_of
@@ -87,14 +87,11 @@ class LongRange(Claim):
     def figure(self) -> Chart:
         """Draw two panels for each task: the forms of ISNN, and the other methods."""
         scores = _scores(self.study)
-        points = scores.assign(
-            x=scores["distance"], y=scores["mean"], is_other=~scores["method"].str.startswith("isnn")
-        )
-        panels = []
-        for (task, is_other), own in points.groupby(["group", "is_other"]):
-            title = f"{task}\nThe baselines" if is_other else f"{task}\nISNN"
-            axes = ("Hops to the evidence", "Test micro-F1")
-            panels.append(Lines(own, title, *axes, log_x=True, y_limits=(0.3, 1.02), has_ticks_at_points=True))
+        who = scores["method"].str.startswith("isnn").map({True: "ISNN", False: "The baselines"})
+        points = scores.assign(title=[f"{task}\n{name}" for task, name in zip(scores["group"], who, strict=True)])
+        points = points.sort_values("title", kind="stable")
+        axes = ("distance", "Hops to the evidence"), ("mean", "Test micro-F1")
+        panels = line_panels(points, "title", *axes, log_x=True, y_limits=(0.3, 1.02), has_ticks_at_points=True)
         csv = scores[["task", "label", "distance", "mean", "sd"]].rename(columns={"label": "line"})
         return figure_of(_TITLE, _CAPTION, panels, csv, height=3.4)
 

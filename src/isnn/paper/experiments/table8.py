@@ -14,7 +14,7 @@ _PAIRS = [(f"{method}, ordinary", f"{method}, largest") for method in ("isnn", "
 def _by_gamma(cells: pd.DataFrame) -> pd.DataFrame:
     cells = cells[cells["gamma"] >= ORDINARY_GAMMA].sort_values("gamma", ascending=False, kind="stable")
     sides = [f"{row.method}, {'ordinary' if row.gamma == ORDINARY_GAMMA else 'largest'}" for row in cells.itertuples()]
-    return cells.assign(side=sides)
+    return cells.assign(side=sides, label=[f"{row.method_label} (γ = {row.gamma:g})" for row in cells.itertuples()])
 
 
 class Gamma(PairedClaim):
