@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -48,8 +49,12 @@ class Design(NamedTuple):
         return pairs.sort_values(["first_dataset_number", "pair"], ignore_index=True)
 
     def is_planned(self, study: Study) -> bool:
-        is_possible = not study.plan.cells.keys().isdisjoint(self.experiments)
-        return is_possible and not self.paired(study.planned_cells(*self.experiments)).empty
+        if study.plan.cells.keys().isdisjoint(self.experiments):
+            return False
+        sides = self.sides(study.planned_cells(*self.experiments))
+        planned = set(zip(sides["dataset"], sides["side"], strict=True))
+        pairs = product(sides["dataset"].unique(), self.pairs)
+        return any({(dataset, first), (dataset, second)} <= planned for dataset, (first, second) in pairs)
 
     def tested(self, study: Study, dataset: str | None = None) -> "Family":
         """Test the first's micro-F1 less the second's, on all datasets or on one."""
