@@ -15,6 +15,7 @@ from PIL import Image
 from isnn.io.files import write_text
 from isnn.io.migrations import UNKNOWN_VERSION
 from isnn.paper.appendix import FIGURES, claims_of
+from isnn.paper.claims import Claim
 from isnn.paper.experiment import Experiment
 from isnn.paper.prose import FILTERS
 from isnn.paper.study import Study, machine_of
@@ -70,7 +71,8 @@ def write_pages(
     )
     write_text(folder / "report.html", page)
 
-    families = [family for one in claims for family in one.families] + [f for one in placed for f in one.families]
+    tested: list[Claim | Experiment] = [*claims, *placed]
+    families = [family for one in tested for family in one.families]
     pairs = {pair.anchor: pair for family in families for pair in family.pairs.itertuples()}
     settings: dict[str, dict[str, Any]] = {}
     for name, own in configs.items():

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from isnn.paper.pairs import Family, pairs_of
@@ -47,8 +46,9 @@ def table_of(title: str, caption: str, shown: pd.DataFrame, csv: pd.DataFrame, n
 
 def plain_rows(frame: pd.DataFrame) -> list[list[Any]]:
     """Return a frame's rows as Python's own values, with None for each that is missing."""
-    values = frame.astype(object).to_numpy()
-    return np.where(pd.isna(values), None, values).tolist()
+    values = frame.astype(object).to_numpy(copy=True)
+    values[pd.isna(values)] = None
+    return values.tolist()
 
 
 def spread(frame: pd.DataFrame, rows: list[str], columns: list[str], heading: str) -> pd.DataFrame:

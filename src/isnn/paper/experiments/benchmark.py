@@ -12,7 +12,7 @@ from isnn.paper.experiment import Experiment, Section
 from isnn.paper.figures import figure_of, line_panels
 from isnn.paper.pairs import Design, Family, pairs_of
 from isnn.paper.study import in_order, on_usual_machine
-from isnn.paper.tables import SCORE_COLUMNS, entry, p_text, spread, table_of, tests_csv
+from isnn.paper.tables import SCORE_COLUMNS, entry, spread, table_of, tests_csv
 from isnn.render.chart import Chart, Heatmap, Panel
 from isnn.render.table import Entry, Table
 from isnn.render.text import listed, number, signed
@@ -68,31 +68,34 @@ class Benchmark(Experiment):
 
     @cached_property
     def board(self) -> pd.DataFrame:
-        """The micro-F1 of each method on each dataset, with the real datasets first and then the best mean rank.
-
-        Real and synthetic datasets are ranked apart. Only a method with a fair score on all of a kind is ranked.
-        """
-        board = in_order(self.study.scores.query("metric == 'micro_f1' and is_run"), "experiment", [self.name])
+        """The micro-F1 of each method on each dataset, with the real datasets first and then the best mean rank."""
         kinds = {name: "synthetic" if one.is_synthetic else "real" for name, one in self.study.plan.datasets.items()}
-        board = board.assign(kind=board["dataset"].map(kinds), is_fair=board.eval("n > 0 and not uses_held_out_labels"))
-        ranks: dict[int, float] = {}
-        for _, rivals in board[board.groupby(["kind", "method"])["is_fair"].transform("all")].groupby("dataset"):
-            leads = self.study.leads(rivals)
-            # Scores that print alike share their ranks. Each is level with itself.
-            ranks |= ((leads < 0).sum(axis="columns") + ((leads == 0).sum(axis="columns") + 1) / 2).to_dict()
-        board["mean_rank"] = (
-            board["cell"].map(ranks).astype(float).groupby([board["kind"], board["method"]]).transform("mean")
-        )
-        board["seconds_per_fold"] = board["cell"].map(self._seconds_per_fold(board))
-        board["total_seconds"] = board.groupby("method")["seconds_per_fold"].transform(
-            lambda own: own.sum(skipna=False)
-        )
+        board = in_order(self.study.scores.query("metric == 'micro_f1' and is_run"), "experiment", [self.name])
+        board = board.assign(kind=board["dataset"].map(kinds)).sort_values(["kind", "cell"])
+        board["column"] = board.groupby("dataset", sort=False).ngroup()
         board["is_best"] = self.is_best(board)
 
-        board = board.sort_values(["kind", "cell"])
-        board["main_rank"] = board["method"].map(board.drop_duplicates("method").set_index("method")["mean_rank"])
-        board["column"] = board.groupby("dataset", sort=False).ngroup()
+        board["rank"] = board["cell"].map(self._ranks(board)).astype(float)
+        board["mean_rank"] = board.groupby(["kind", "method"])["rank"].transform("mean")
+        on_first_kind = board.drop_duplicates("method").set_index("method")["mean_rank"]
+        board["main_rank"] = board["method"].map(on_first_kind)
+
+        board["seconds_per_fold"] = board["cell"].map(self._seconds_per_fold(board))
+        seconds = board.groupby("method")["seconds_per_fold"]
+        board["total_seconds"] = seconds.transform(lambda own: own.sum(skipna=False))
         return board.sort_values(["column", "main_rank"])
+
+    def _ranks(self, board: pd.DataFrame) -> dict[int, float]:
+        """Return each cell's rank on its dataset. A method needs a fair score on all datasets of that kind."""
+        is_fair = (board["n"] > 0) & ~board["uses_held_out_labels"]
+        is_ranked = is_fair.groupby([board["kind"], board["method"]]).transform("all")
+        ranks: dict[int, float] = {}
+        for _, rivals in board[is_ranked].groupby("dataset"):
+            leads = self.study.leads(rivals)
+            # Scores that print alike share their ranks. Each is level with itself.
+            behind, level = (leads < 0).sum(axis="columns"), (leads == 0).sum(axis="columns")
+            ranks |= (behind + (level + 1) / 2).to_dict()
+        return ranks
 
     def _seconds_per_fold(self, board: pd.DataFrame) -> pd.Series:
         """Return each cell's mean processor time. A record with none gives its time on the clock."""
@@ -109,8 +112,10 @@ class Benchmark(Experiment):
     def families(self) -> Sequence[Family]:
         """Holm's correction is over one subject's rivals on one dataset."""
         methods, datasets = self.board["method"].unique(), self.board["dataset"].unique()
-        rivals = [[(subject, rival) for rival in methods if rival != subject] for subject in self.subjects] or [[]]
-        return [Design("", [self.name], pairs).tested(self.study, dataset) for pairs in rivals for dataset in datasets]
+        pairs = [[(subject, rival) for rival in methods if rival != subject] for subject in self.subjects]
+        # With no subject, an empty design still gives the table its columns.
+        designs = [Design("", [self.name], own) for own in pairs or [[]]]
+        return [design.tested(self.study, dataset) for design in designs for dataset in datasets]
 
     def advice(self) -> dict[str, Any] | None:
         """Say how clear the first method's lead is, if it is the one that was tested."""
@@ -196,12 +201,14 @@ def _texts(numbers: pd.Series) -> pd.Series:
 def _score_entry(row: Any, folds: int) -> Entry:
     if not row.n:
         return entry(row.status, link=row.link)
-    spread = f"± {number(row.sd)}" if row.n > 1 else ""
+    deviation = f"± {number(row.sd)}" if row.n > 1 else ""
     fewer = counted(row.n, "fold") if row.n < folds else ""
     lost = row.status if row.status != "ok" else ""
-    return entry(number(row.mean), spread, fewer, lost, best=row.is_best, link=row.link)
+    return entry(number(row.mean), deviation, fewer, lost, best=row.is_best, link=row.link)
 
 
 def _test_entry(pair: Any) -> Entry:
-    p = "too few runs" if pair.test is None else "p < 0.001" if pair.holm_p < 0.001 else f"p = {p_text(pair.holm_p)}"
+    p = "too few runs"
+    if pair.test:
+        p = "p < 0.001" if pair.holm_p < 0.001 else f"p = {pair.holm_p:.3f}"
     return entry(signed(pair.difference), p, best=pair.holm_p < LEVEL, link=f"runs.html#{pair.anchor}")
