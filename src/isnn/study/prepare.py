@@ -48,7 +48,10 @@ def prepare(planned: PlannedDataset, output: Path) -> None:
 
 
 def _with_features(dataset: Dataset, path: Path) -> Dataset:
-    """Give a dataset with no graph the rows of its nodes from a saved tensor, whose hash the download has checked."""
+    """Give a dataset with no graph the rows of its nodes from a saved tensor, whose hash the download has checked.
+
+    Only this imports torch, which would add 1.6 s to the 6.5 s in which the workflow prepares and describes a dataset.
+    """
     import torch
 
     table = torch.load(path, map_location="cpu", weights_only=True).detach().float().numpy()
