@@ -26,6 +26,7 @@ dataset_settings:
     path: null
     swap_val_test: true
     groups: null
+    stand_in_graph: null
   hpo_metab:
     edges: null
     subgraphs: []
@@ -40,6 +41,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   hpo_neuro:
     edges: null
     subgraphs: []
@@ -54,6 +56,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   em_user:
     edges: null
     subgraphs: []
@@ -68,6 +71,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   demo_communities:
     edges: null
     subgraphs: []
@@ -82,6 +86,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   demo_mixtures:
     edges: null
     subgraphs: []
@@ -96,6 +101,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   demo_ring:
     edges: null
     subgraphs: []
@@ -110,6 +116,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
 method_settings:
   isnn:
     label: null
@@ -479,6 +486,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -502,6 +511,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [auroc]
     sweep: {}
     params: {}
@@ -524,6 +535,8 @@ experiment_settings:
     extra_rows: []
     datasets: [hpo_metab]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -546,6 +559,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp, hpo_neuro, hpo_metab, em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [seconds]
     sweep: {}
     params: {}
@@ -568,6 +583,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp, hpo_metab, hpo_neuro, em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -590,6 +607,8 @@ experiment_settings:
     extra_rows: []
     datasets: [hpo_metab, ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -612,6 +631,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1]
@@ -635,6 +656,8 @@ experiment_settings:
     extra_rows: []
     datasets: [em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1]
@@ -658,6 +681,8 @@ experiment_settings:
     extra_rows: []
     datasets: [hpo_metab, ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.0001, 0.001, 0.01, 0.1, 1]
@@ -682,6 +707,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp, hpo_metab, hpo_neuro, em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -704,6 +731,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       inner_steps: [1, 2, 3, 4, 5]
@@ -727,6 +756,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep:
       feature_scale: [0.3, 3]
@@ -750,6 +781,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -775,6 +808,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -798,6 +833,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {select_from: 200}
@@ -821,6 +858,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {select_from: 200}
@@ -843,6 +882,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.01, 1]
@@ -884,6 +925,8 @@ experiment_settings:
     fixed_datasets: [reach_feature_1, reach_feature_2, reach_feature_4, reach_feature_8,
       reach_feature_16, reach_feature_32, reach_subgraph_1, reach_subgraph_2, reach_subgraph_4,
       reach_subgraph_8, reach_subgraph_16, reach_subgraph_32]
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {patience: 300, lr: 0.005}
@@ -947,6 +990,8 @@ experiment_settings:
       seeds_per_fold: 1
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -974,6 +1019,8 @@ experiment_settings:
       seeds_per_fold: null
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -997,6 +1044,8 @@ experiment_settings:
     datasets: null
     fixed_datasets: [growth_base, growth_nodes_3, growth_nodes_10, growth_edges_3,
       growth_edges_10, growth_subgraphs_3, growth_subgraphs_10]
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -1031,6 +1080,8 @@ experiment_settings:
       seeds_per_fold: null
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: true
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -1056,6 +1107,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -1079,6 +1132,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: true
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}

@@ -27,6 +27,7 @@ dataset_settings:
     path: null
     swap_val_test: true
     groups: null
+    stand_in_graph: null
   hpo_metab:
     edges: null
     subgraphs: []
@@ -41,6 +42,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   hpo_neuro:
     edges: null
     subgraphs: []
@@ -55,6 +57,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   em_user:
     edges: null
     subgraphs: []
@@ -69,6 +72,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   demo_communities:
     edges: null
     subgraphs: []
@@ -83,6 +87,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   demo_mixtures:
     edges: null
     subgraphs: []
@@ -97,6 +102,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   demo_ring:
     edges: null
     subgraphs: []
@@ -111,6 +117,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
 method_settings:
   isnn:
     label: null
@@ -388,6 +395,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -411,6 +420,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [auroc]
     sweep: {}
     params: {}
@@ -433,6 +444,8 @@ experiment_settings:
     extra_rows: []
     datasets: [hpo_metab]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -455,6 +468,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp, hpo_neuro, hpo_metab, em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [seconds]
     sweep: {}
     params: {}
@@ -477,6 +492,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp, hpo_metab, hpo_neuro, em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -499,6 +516,8 @@ experiment_settings:
     extra_rows: []
     datasets: [hpo_metab, ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -521,6 +540,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1]
@@ -544,6 +565,8 @@ experiment_settings:
     extra_rows: []
     datasets: [em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1]
@@ -567,6 +590,8 @@ experiment_settings:
     extra_rows: []
     datasets: [hpo_metab, ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.0001, 0.001, 0.01, 0.1, 1]
@@ -591,6 +616,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp, hpo_metab, hpo_neuro, em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -613,6 +640,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       inner_steps: [1, 2, 3, 4, 5]
@@ -636,6 +665,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep:
       feature_scale: [0.3, 3]
@@ -659,6 +690,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -684,6 +717,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -707,6 +742,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {select_from: 200}
@@ -730,6 +767,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {select_from: 200}
@@ -752,6 +791,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.01, 1]
@@ -793,6 +834,8 @@ experiment_settings:
     fixed_datasets: [reach_feature_1, reach_feature_2, reach_feature_4, reach_feature_8,
       reach_feature_16, reach_feature_32, reach_subgraph_1, reach_subgraph_2, reach_subgraph_4,
       reach_subgraph_8, reach_subgraph_16, reach_subgraph_32]
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {patience: 300, lr: 0.005}
@@ -856,6 +899,8 @@ experiment_settings:
       seeds_per_fold: 1
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -883,6 +928,8 @@ experiment_settings:
       seeds_per_fold: null
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -906,6 +953,8 @@ experiment_settings:
     datasets: null
     fixed_datasets: [growth_base, growth_nodes_3, growth_nodes_10, growth_edges_3,
       growth_edges_10, growth_subgraphs_3, growth_subgraphs_10]
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -940,6 +989,8 @@ experiment_settings:
       seeds_per_fold: null
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: true
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -965,6 +1016,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}

@@ -25,6 +25,7 @@ dataset_settings:
     path: null
     swap_val_test: true
     groups: null
+    stand_in_graph: null
   hpo_metab:
     edges: null
     subgraphs: []
@@ -39,6 +40,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   hpo_neuro:
     edges: null
     subgraphs: []
@@ -53,6 +55,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   em_user:
     edges: null
     subgraphs: []
@@ -67,6 +70,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   demo_communities:
     edges: null
     subgraphs: []
@@ -81,6 +85,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   demo_mixtures:
     edges: null
     subgraphs: []
@@ -95,6 +100,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
   demo_ring:
     edges: null
     subgraphs: []
@@ -109,6 +115,7 @@ dataset_settings:
     path: null
     swap_val_test: false
     groups: null
+    stand_in_graph: null
 method_settings:
   isnn:
     label: null
@@ -478,6 +485,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -501,6 +510,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [auroc]
     sweep: {}
     params: {}
@@ -523,6 +534,8 @@ experiment_settings:
     extra_rows: []
     datasets: [hpo_metab]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -545,6 +558,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp, hpo_neuro, hpo_metab, em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [seconds]
     sweep: {}
     params: {}
@@ -567,6 +582,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp, hpo_metab, hpo_neuro, em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -589,6 +606,8 @@ experiment_settings:
     extra_rows: []
     datasets: [hpo_metab, ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -611,6 +630,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1]
@@ -634,6 +655,8 @@ experiment_settings:
     extra_rows: []
     datasets: [em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.001, 0.01, 0.05, 0.1, 0.5, 1]
@@ -657,6 +680,8 @@ experiment_settings:
     extra_rows: []
     datasets: [hpo_metab, ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.0001, 0.001, 0.01, 0.1, 1]
@@ -681,6 +706,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp, hpo_metab, hpo_neuro, em_user]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -703,6 +730,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       inner_steps: [1, 2, 3, 4, 5]
@@ -726,6 +755,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep:
       feature_scale: [0.3, 3]
@@ -749,6 +780,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -774,6 +807,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -797,6 +832,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {select_from: 200}
@@ -820,6 +857,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {select_from: 200}
@@ -842,6 +881,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep:
       gamma: [0.01, 1]
@@ -883,6 +924,8 @@ experiment_settings:
     fixed_datasets: [reach_feature_1, reach_feature_2, reach_feature_4, reach_feature_8,
       reach_feature_16, reach_feature_32, reach_subgraph_1, reach_subgraph_2, reach_subgraph_4,
       reach_subgraph_8, reach_subgraph_16, reach_subgraph_32]
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {patience: 300, lr: 0.005}
@@ -946,6 +989,8 @@ experiment_settings:
       seeds_per_fold: 1
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -973,6 +1018,8 @@ experiment_settings:
       seeds_per_fold: null
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -996,6 +1043,8 @@ experiment_settings:
     datasets: null
     fixed_datasets: [growth_base, growth_nodes_3, growth_nodes_10, growth_edges_3,
       growth_edges_10, growth_subgraphs_3, growth_subgraphs_10]
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1]
     sweep: {}
     params: {}
@@ -1030,6 +1079,8 @@ experiment_settings:
       seeds_per_fold: null
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: true
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -1055,6 +1106,8 @@ experiment_settings:
     extra_rows: []
     datasets: [ppi_bp]
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: false
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -1078,6 +1131,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: true
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}
@@ -1103,6 +1158,8 @@ experiment_settings:
     extra_rows: []
     datasets: null
     fixed_datasets: null
+    on_floor_datasets: false
+    prefers_known_datasets: true
     metrics: [micro_f1, auroc]
     sweep: {}
     params: {}

@@ -98,7 +98,7 @@ def test_each_score_in_the_docs_is_that_of_its_own_cell():
     for words, method in {
         "test micro-F1 of": "isnn",
         "that construction scores": "isnn_released",
-        "training labels, it scores": "isnn_released_train_labels",
+        "stopped early, and": "isnn_released_train_labels",
     }.items():
         assert f"{words} {cell('audit', method=method)}" in readme
     for row in read_csv(COMMITTED / "tables/audit.csv"):
