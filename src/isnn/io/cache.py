@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from isnn.errors import DamagedFileError, InputError
-from isnn.io.files import Arrays, digest, read_arrays, write_arrays
+from isnn.io.files import FORMAT_VERSION, Arrays, digest, read_arrays, write_arrays
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,8 @@ def cached(kind: str, sources: Sequence[Any], make: Callable[[], Arrays]) -> Arr
     limit = _limit_bytes()
     if folder is None:
         return as_stored(make())
-    path = folder / f"isnn-{kind}-{digest(*sources)[:32]}.safetensors"
+    # An earlier release would refuse a later one's entry, so each format has entries of its own.
+    path = folder / f"isnn-{kind}-{digest(FORMAT_VERSION, *sources)[:32]}.safetensors"
     with suppress(OSError, DamagedFileError):  # An entry that is absent or damaged is made again.
         arrays = read_arrays(path)[0]
         with suppress(OSError):  # The date says when it was last used, which a read-only cache need not know.
