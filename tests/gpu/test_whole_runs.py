@@ -114,5 +114,13 @@ def test_a_cuda_graph_takes_the_same_course_as_plain_epochs(tmp_path, on_device,
         assert_same_course(tmp_path / f"graph{seed}", tmp_path / f"plain{seed}")
 
 
+@pytest.mark.parametrize("cuda_graph", [False, True])
+def test_the_gpus_memory_is_flat_over_seeds(tmp_path, on_device, real_gpu, cuda_graph):
+    resources = replace(on_device, cuda_graph=cuda_graph)
+    records = [fit(toy(), tmp_path / str(seed), "isnn", 12, seed, resources) for seed in range(10)]
+    peaks = [record["provenance"]["peak_gpu_memory_bytes"] for record in records]
+    assert max(peaks) <= 1.15 * peaks[0]
+
+
 def test_timings_of_a_cuda_graph(time_epochs):
     assert "isnn" in time_epochs("--cuda-graph")

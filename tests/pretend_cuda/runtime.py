@@ -34,7 +34,7 @@ _TORCH_CUDA = {
     "get_rng_state": lambda device=None: gpu.generator.get_state(),
     "get_rng_state_all": lambda: [gpu.generator.get_state()],
     "set_rng_state": lambda state, device=None: gpu.generator.set_state(state),
-    "Stream": lambda: _STREAM,
+    "Stream": lambda device=None: _STREAM,
     "current_stream": lambda: _STREAM,
     "stream": nullcontext,
     "CUDAGraph": graphs.Graph,

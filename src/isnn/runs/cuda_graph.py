@@ -1,11 +1,21 @@
-"""The option `cuda_graph`: an epoch is recorded once, and then replayed with a single launch."""
+"""The option `cuda_graph`: an epoch is recorded once, and then replayed with a single launch.
+
+Without it, an epoch of ISNN at PPI-BP's size takes ten times as long on an H100.
+"""
 
 import gc
 from collections.abc import Callable
+from functools import cache
 
 import torch
 
 _EAGER_EPOCHS = 3
+
+
+@cache
+def _side_stream(gpu: int) -> torch.cuda.Stream:
+    """cuBLAS keeps a workspace for each stream that it has seen, so all runs on one GPU share this one."""
+    return torch.cuda.Stream(gpu)
 
 
 class EpochGraph:
@@ -15,7 +25,7 @@ class EpochGraph:
         # It is a CUDA error to destroy a graph during a capture, so an earlier run's graph must be gone by then.
         gc.collect()
         self.graph = torch.cuda.CUDAGraph()
-        self.stream = torch.cuda.Stream()
+        self.stream = _side_stream(torch.cuda.current_device())
         self.calls = 0
 
     def run(self, epoch: Callable[[], None]) -> None:
