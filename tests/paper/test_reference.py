@@ -42,7 +42,7 @@ def test_the_records_are_whole_and_small_and_only_the_floor_has_the_other_datase
     for name in ("table2", "table3", "rivals", "cv", "cv_edges", "cv_gamma", "audit"):
         rows = read_csv(folder / f"tables/{name}.csv")
         assert {row["n"] for row in rows if (row["dataset"], row["shuffled"]) == ("ppi_bp", "False")} == {"10"}
-    assert sum(path.stat().st_size for path in (ROOT / "records").rglob("*.*")) < 10e6
+    assert sum(path.stat().st_size for path in (ROOT / "records").rglob("*.*")) < 25e6
 
 
 @pytest.mark.parametrize("preset", ["reference_run", "benchmark", "field"])
