@@ -37,7 +37,7 @@ def test_figure_3_an_asymmetric_supernode_edge_separates_what_the_label_cannot()
         with torch.no_grad():
             for _ in range(300 if method == "isnn" else 0):
                 lower = learner.lower
-                lower.z.copy_(lower.operator.on(lower.graph, lower.inputs)(lower.z))
+                lower.z.copy_(lower.operator.as_function_of_z(lower.graph, lower.inputs)(lower.z))
             first, second = learner.embed("train")
         return float((first - second).norm() / first.norm())
 

@@ -31,7 +31,7 @@ def test_a_users_own_loop_has_the_graph_and_the_penalty_of_a_run(task, inner_ste
     lower = learner_of("isnn", replace(problem, supernode_edges=edges)).lower
     torch.testing.assert_close(graph @ torch.eye(120), lower.graph @ torch.eye(120))
     penalty = isnn.bilevel_penalty(partial(lower.operator, x=data.x, graph=graph), z, inner_steps)
-    expected = isnn.bilevel_penalty(lower.operator.on(lower.graph, lower.inputs), z, inner_steps)
+    expected = isnn.bilevel_penalty(lower.operator.as_function_of_z(lower.graph, lower.inputs), z, inner_steps)
     torch.testing.assert_close(penalty, expected)
 
 

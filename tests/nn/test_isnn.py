@@ -130,7 +130,7 @@ def test_iteration_reaches_the_solution_of_the_dense_system(direction):
     lower = (learner := learner_of("isnn", problem_with_edges(), membership_edges=direction).double()).lower
     with torch.no_grad():
         coupling, psi = lower.operator.coupling(), lower.operator.psi(lower.inputs)
-        f = lower.operator.on(lower.graph, lower.inputs)
+        f = lower.operator.as_function_of_z(lower.graph, lower.inputs)
         z = torch.randn_like(lower.z)
         for _ in range(800):
             z = f(z)

@@ -11,6 +11,8 @@ import time
 from contextlib import suppress
 from functools import cache
 
+import psutil
+
 _SECONDS_BETWEEN_LOOKS = 0.2
 
 # The numbers of mallopt's two settings, from malloc.h.
@@ -24,7 +26,6 @@ def end_with(pid: int) -> None:
 
     A training loop then writes its checkpoint and stops, so that no job outlives the program that started it.
     """
-    import psutil
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):

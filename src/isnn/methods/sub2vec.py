@@ -44,6 +44,7 @@ def documents(
 
 
 def precompute(problem: Problem, params: Params, rng: np.random.Generator, epochs: int) -> dict[str, np.ndarray]:
+    # Importing gensim would add over a second to every call of Snakemake.
     from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
     words = documents(problem.adjacency, problem.members, params, rng)

@@ -1,14 +1,19 @@
-"""ISNN: the paper's Equations 1 to 4 and its Algorithm 1. This code trains every run, and autograd does the calculus.
+"""ISNN: the paper's Equations 1 to 4 and its Algorithm 1. This code trains every run of ISNN, in plain autograd.
 
-In the paper's notation, x is all the weights, and Z has a row of embeddings for each node of the hybrid graph.
+In the equations, x is all the weights, X the features, and A the normalised hybrid graph. Z has a row of embeddings
+for each node and each supernode.
 
     (1)  min F(x, Z*), where Z* minimises g(x, Z) = ‖Z − f(Z)‖² / 2     `Isnn`, and `lower_objective`
     (2)  f(Z) = α A Z h(W) + ψ(X)                                       `ImplicitOperator.output`
     (3)  h(W) = WᵀW / (‖WᵀW‖_F + ε)                                     `ImplicitOperator.h`
     (4)  min F(x, Z) + γ (g(x, Z) − g(x, Z*))                           `bilevel_penalty`
 
-Algorithm 1 solves Equation 4 with a proxy Ẑ in place of Z*. It is `BilevelLearner.train_epoch`, and the comments
-that start with "Line" give its line numbers. docs/method.md says what we chose where the paper is silent.
+Algorithm 1 solves Equation 4 with a proxy Ẑ in place of Z*. One pass of its outer loop (lines 3 to 11) is an epoch,
+`BilevelLearner.train_epoch`. The comments that start with "Line" give its line numbers.
+
+In three places we follow the authors' released code and not the paper's text. Line 10 is a step of Adam. Line 12
+returns the epoch that is best on validation, and not the last (runs/selection.py). A subgraph's members are summed,
+and not averaged. docs/method.md also says what we chose where the paper is silent.
 """
 
 from collections.abc import Callable
@@ -51,10 +56,10 @@ class ImplicitOperator(nn.Module):
 
     def forward(self, z: Tensor, x: Tensor, graph: HybridGraph) -> Tensor:
         """Return f(Z). `z` has a row for each of the hybrid graph's nodes, and `x` one for each of the first n."""
-        f = self.on(graph, self.inputs(x, graph))
+        f = self.as_function_of_z(graph, self.inputs(x, graph))
         return f(z)
 
-    def on(self, graph: HybridGraph, inputs: Tensor) -> Map:
+    def as_function_of_z(self, graph: HybridGraph, inputs: Tensor) -> Map:
         """Return f at the present weights. All calls of it share one α h(W) and one ψ(X)."""
         coupling = self.coupling()
         psi = self.psi(inputs)
@@ -88,40 +93,40 @@ class ImplicitOperator(nn.Module):
         """Bring the weights back to where f is a contraction. Equation 3 makes it one for any W, so nothing moves."""
 
 
-def lower_objective(z: Tensor, mapped: Tensor) -> Tensor:
-    """Return g(x, Z) = ‖Z − f(Z)‖² / 2, where `mapped` is f(Z)."""
-    return nn.functional.mse_loss(z, mapped, reduction="sum") / 2
+def lower_objective(z: Tensor, f_of_z: Tensor) -> Tensor:
+    """Return g(x, Z) = ‖Z − f(Z)‖² / 2."""
+    return nn.functional.mse_loss(z, f_of_z, reduction="sum") / 2
 
 
 @torch.no_grad()
-def fixed_point_steps(f: Map, z: Tensor, mapped: Tensor, inner_steps: int) -> Tensor:
-    """Lines 4 to 7: return Ẑ after K steps of Ẑ ← f(Ẑ) from Z. The first step gives f(Z), which is `mapped`."""
-    proxy = mapped
+def fixed_point_steps(f: Map, z: Tensor, f_of_z: Tensor, inner_steps: int) -> Tensor:
+    """Lines 4 to 7: return Ẑ after K steps of Ẑ ← f(Ẑ) from Z. The first step is known: it gives f(Z)."""
+    proxy = f_of_z
     for _ in range(inner_steps - 1):
         proxy = f(proxy)
     return proxy
 
 
 def bilevel_penalty(
-    f: Map, z: Tensor, inner_steps: int = 2, inner_loop: InnerLoop = fixed_point_steps, mapped: Tensor | None = None
+    f: Map, z: Tensor, inner_steps: int = 2, inner_loop: InnerLoop = fixed_point_steps, f_of_z: Tensor | None = None
 ) -> Tensor:
-    """Return g(x, Z) − g(x, Ẑ), which Equation 4 adds to the loss, γ times. The proxy Ẑ counts as a constant.
+    """Return g(x, Z) − g(x, Ẑ), which Equation 4 multiplies by γ. The proxy Ẑ counts as a constant.
 
     Args:
         f: The operator, as a function of Z alone.
         z: The embeddings, which are trained like any other parameter.
         inner_steps: The paper's K, which is at least 1.
         inner_loop: What finds Ẑ. By default it is K steps of f from Z.
-        mapped: f(Z), if you have it already.
+        f_of_z: f(Z), if you have it already.
     """
-    if mapped is None:
-        mapped = f(z)
-    proxy = inner_loop(f, z, mapped, inner_steps).detach()  # Lines 4 to 7
-    return lower_objective(z, mapped) - lower_objective(proxy, f(proxy))  # Line 8
+    if f_of_z is None:
+        f_of_z = f(z)
+    proxy = inner_loop(f, z, f_of_z, inner_steps).detach()  # Lines 4 to 7
+    return lower_objective(z, f_of_z) - lower_objective(proxy, f(proxy))  # Line 8
 
 
 class LowerLevel(nn.Module):
-    """The embeddings Z, and all that makes up the f of which they should be the fixed point."""
+    """Holds the embeddings Z, and the operator, the graph and the inputs that define f."""
 
     inputs: Tensor
     scratch_spread_proxy: Tensor
@@ -141,7 +146,7 @@ class LowerLevel(nn.Module):
             self.register_buffer("scratch_spread_proxy", graph @ (0.1 * torch.randn(shape)))
 
     @torch.no_grad()
-    def carried_steps(self, f: Map, z: Tensor, mapped: Tensor, inner_steps: int) -> Tensor:
+    def carried_steps(self, f: Map, z: Tensor, f_of_z: Tensor, inner_steps: int) -> Tensor:
         """The released code's inner loop. It goes on from the last epoch's Ẑ, which is kept as A Ẑ, and not from Z."""
         operator = self.operator
         first_step = operator.output(self.scratch_spread_proxy, operator.coupling(), operator.psi(self.inputs))
@@ -164,12 +169,12 @@ class BilevelLearner(PooledLearner):
     def train_epoch(self) -> tuple[Tensor, ...]:
         """Take one pass of lines 4 to 10. For the history, return F, ‖Z − f(Z)‖_F and the length of the step."""
         lower = self.lower
-        before = sampled_parameters(self, lower.z)
-        f = lower.operator.on(lower.graph, lower.inputs)
-        mapped = f(lower.z)
-        residual = torch.dist(lower.z.detach(), mapped.detach())
+        before = sampled_parameters(self, lower.z)  # For the history
+        f = lower.operator.as_function_of_z(lower.graph, lower.inputs)
+        f_of_z = f(lower.z)
+        residual = torch.dist(lower.z.detach(), f_of_z.detach())  # For the history
 
-        penalty = bilevel_penalty(f, lower.z, self.params.inner_steps, self.inner_loop(), mapped)  # Lines 4 to 8
+        penalty = bilevel_penalty(f, lower.z, self.params.inner_steps, self.inner_loop(), f_of_z)  # Lines 4 to 8
         loss = self.loss(self.head(self.embed("train")), self.targets)  # F(x, Z)
         objective = loss + self.params.gamma * penalty  # Line 9
         objective.backward()

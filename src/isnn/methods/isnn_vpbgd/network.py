@@ -11,11 +11,11 @@ from isnn.methods.isnn_vpbgd import Params
 from isnn.nn.isnn import InnerLoop, Map, fixed_point_steps, lower_objective
 
 
-def gradient_steps(f: Map, z: Tensor, mapped: Tensor, inner_steps: int, inner_lr: float) -> Tensor:
-    """Return Ẑ after K steps of Ẑ ← Ẑ − β ∇g(Ẑ) from Z. β is `inner_lr`, and `mapped` is f(Z)."""
+def gradient_steps(f: Map, z: Tensor, f_of_z: Tensor, inner_steps: int, inner_lr: float) -> Tensor:
+    """Return Ẑ after K steps of Ẑ ← Ẑ − β ∇g(Ẑ) from Z. β is `inner_lr`."""
     proxy = z
     for step in range(inner_steps):
-        g = lower_objective(proxy, mapped if step == 0 else f(proxy))
+        g = lower_objective(proxy, f_of_z if step == 0 else f(proxy))
         # The penalty's own gradient passes through f(Z) again.
         (gradient,) = torch.autograd.grad(g, proxy, retain_graph=True)
         proxy = proxy.detach().sub(gradient, alpha=inner_lr).requires_grad_()
@@ -54,7 +54,7 @@ class Traced(Vpbgd):
         """
         lower = self.lower
         z = lower.z.detach()
-        f = lower.operator.on(lower.graph, lower.inputs)
+        f = lower.operator.as_function_of_z(lower.graph, lower.inputs)
         penalty = self.params.gamma * lower_objective(z, f(z))
         of_operator = list(lower.operator.parameters())
         gradients = {weight: weight.grad for weight in self.parameters() if weight.grad is not None}
