@@ -1,13 +1,38 @@
 """A long run needs no more memory than a short one."""
 
+import gc
+import weakref
 from dataclasses import replace
 
 import check_growth_of_memory
 import numpy as np
-from helpers import method_of
+import pytest
+import torch_geometric  # noqa: F401  Its first import keeps the frames that it was imported from.
+from helpers import METHODS, fit, method_of, toy
 from stand_ins import random_dataset, with_random_features
 
-from isnn.data.dataset import write_prepared
+from isnn.data.dataset import Dataset, write_prepared
+from isnn.methods.registry import lineage
+
+
+@pytest.mark.parametrize("method", [name for name in METHODS if lineage(name, {})[0] == name])
+def test_a_finished_run_is_freed_without_the_garbage_collector(tmp_path, monkeypatch, method):
+    """A job collects garbage rarely, so a circle of references would keep each seed's features."""
+    features = []
+    problem_of = Dataset.problem
+
+    def noting_features(*arguments):
+        problem = problem_of(*arguments)
+        features.append(weakref.ref(problem.features))
+        return problem
+
+    monkeypatch.setattr(Dataset, "problem", noting_features)
+    gc.disable()
+    try:
+        fit(toy(), tmp_path, method, epochs=3)
+        assert features and all(reference() is None for reference in features)
+    finally:
+        gc.enable()
 
 
 def test_glass_stays_flat_although_each_batch_has_another_number_of_nodes(tmp_path):

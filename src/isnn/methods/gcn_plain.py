@@ -31,7 +31,7 @@ def build(problem: Problem, params: Params) -> "PooledLearner":
 
         spread_features: Tensor
 
-        def __init__(self) -> None:
+        def __init__(self, problem: Problem, params: Params) -> None:
             super().__init__(problem, params, params.pooling)
             graph = normalised(with_self_loops(problem.adjacency))
             self.graph = SparseMatrix(graph, symmetric=True)
@@ -45,4 +45,4 @@ def build(problem: Problem, params: Params) -> "PooledLearner":
         def embed_nodes(self) -> Tensor:
             return self.second(self.graph @ self.first(self.spread_features).relu_())
 
-    return Gcn()
+    return Gcn(problem, params)

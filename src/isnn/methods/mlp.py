@@ -24,7 +24,7 @@ def build(problem: Problem, params: Params) -> "PooledLearner":
     class Mlp(PooledLearner):
         features: Tensor
 
-        def __init__(self) -> None:
+        def __init__(self, problem: Problem, params: Params) -> None:
             super().__init__(problem, params, params.pooling)
             self.constant("features", problem.features)
             inputs, width = problem.features.shape[1], params.width
@@ -33,4 +33,4 @@ def build(problem: Problem, params: Params) -> "PooledLearner":
         def embed_nodes(self) -> Tensor:
             return self.layers(self.features)
 
-    return Mlp()
+    return Mlp(problem, params)

@@ -73,7 +73,7 @@ def build(problem: Problem, params: Params) -> "Learner":
     class VectorClassifier(Learner):
         """The 2-layer classifier, on the vectors that `precompute` made."""
 
-        def __init__(self) -> None:
+        def __init__(self, problem: Problem, params: Params) -> None:
             super().__init__(problem, params)
             for split in SPLITS:
                 self.constant(f"{split}_vectors", problem.precomputed["vectors"][problem.rows(split)])
@@ -82,4 +82,4 @@ def build(problem: Problem, params: Params) -> "Learner":
         def embed(self, split: str) -> Tensor:
             return self.get_buffer(f"{split}_vectors")
 
-    return VectorClassifier()
+    return VectorClassifier(problem, params)

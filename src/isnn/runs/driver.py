@@ -10,6 +10,7 @@ from isnn.errors import DamagedFileError, InputError, RunError
 from isnn.io import migrations
 from isnn.io.files import read_arrays, read_if_intact, read_json, write_json
 from isnn.io.locks import locked
+from isnn.io.processes import release_freed_memory
 from isnn.runs import problems
 from isnn.runs.fitted_once import fit_once
 from isnn.runs.identity import RunIdentity
@@ -33,6 +34,7 @@ def drive(run: Run, load_inputs: Callable[[], Inputs], until: Stage = "train", w
             _claim(run)
             if not _is_complete(run):
                 _carry_out(run, load_inputs(), until)
+                release_freed_memory()
     except Timeout:
         raise RunError(f"Another isnn is working in {run.folder}. Wait for it, or choose another folder.") from None
 
