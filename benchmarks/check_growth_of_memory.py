@@ -20,10 +20,11 @@ from stand_ins import with_random_features
 import isnn
 from isnn.data.dataset import read_prepared, write_prepared
 from isnn.io.processes import own_process
-from isnn.methods.registry import ResolvedMethod
-from isnn.runs.fitting import FitOptions, fit
+from isnn.methods.registry import ResolvedMethod, load
+from isnn.runs.driver import drive
+from isnn.runs.fitting import FitOptions, fit, identity_of
 from isnn.runs.memory import Sizes, peak_bytes
-from isnn.runs.run import Resources
+from isnn.runs.run import Inputs, Resources, Run
 from isnn.study.config import load_config
 from isnn.study.datasets import known_datasets
 from isnn.study.methods import known_methods
@@ -78,10 +79,17 @@ def print_peaks(dataset_file: str, method: str, process: str, seeds: str, epochs
     logging.disable(logging.WARNING)
     dataset = read_prepared(Path(dataset_file))
 
+    resolved = ResolvedMethod(*json.loads(method))
+    resources = Resources(progress=False)
+
     def train(seed: int, epochs: int) -> None:
+        """The library also writes the dataset into the run's folder, which a job has no need to."""
         with tempfile.TemporaryDirectory() as folder:
-            options = FitOptions(seed=seed, epochs=epochs)
-            fit(dataset, ResolvedMethod(*json.loads(method)), options, Path(folder), Resources(progress=False))
+            if process == "job":
+                run = Run(identity_of(dataset, resolved, seed, epochs), load(resolved.source), Path(folder), resources)
+                drive(run, lambda: Inputs(dataset, dataset.features))
+            else:
+                fit(dataset, resolved, FitOptions(seed=seed, epochs=epochs), Path(folder), resources)
 
     train(0, _FEW_EPOCHS)
     print(own_peak())
