@@ -153,8 +153,8 @@ def test_an_earlier_seeds_cuda_graph_is_gone_before_the_next_is_captured(tmp_pat
     alive_at_capture = []
     replays = []
     stream = SimpleNamespace(wait_stream=lambda other: None)
-    mocks = {"CUDAGraph": Graph, "graph": capture, "stream": nullcontext}
-    for name, mock in (mocks | {"Stream": lambda: stream, "current_stream": lambda: stream}).items():
+    mocks = {"CUDAGraph": Graph, "graph": capture, "stream": nullcontext, "current_device": lambda: 0}
+    for name, mock in (mocks | {"Stream": lambda gpu: stream, "current_stream": lambda: stream}).items():
         monkeypatch.setattr(torch.cuda, name, mock)
     dataset = toy()
     gc.disable()
