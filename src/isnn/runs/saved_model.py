@@ -118,7 +118,8 @@ class SavedModel:
         if self.predictor.embed_rests is None:
             return self.embed(rests, rows_of(covariates, owners))
         with self._thread_pools.limit(limits=1, user_api="blas"):
-            return self.predictor.embed_rests(rests, wholes, owners, covariates)
+            found = self.predictor.embed_rests(rests, wholes, owners, covariates)
+        return found[0] if isinstance(found, tuple) else found
 
     def probabilities(self, embeddings: np.ndarray) -> np.ndarray:
         return np.exp(-np.logaddexp(0, -self.log_odds(embeddings))).astype(np.float32)

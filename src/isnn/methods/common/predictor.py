@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
 from isnn.graph.problem import Problem
@@ -21,12 +22,19 @@ class Predictor(NamedTuple):
     """This takes some subgraphs' members, and then their covariates if the model has any. It gives a row for each."""
     head: Callable[[np.ndarray], np.ndarray] = _unchanged
     """This turns those rows into logits. By default they are the logits."""
-    embed_rests: Callable[..., np.ndarray] | None = None
-    """This may embed subgraphs that lack a few members more quickly, as `Ensemble.embed_rests` does."""
+    embed_rests: Callable[..., Any] | None = None
+    """This may embed subgraphs that lack a few members more quickly, as `Ensemble.embed_rests` does.
+
+    It gives their rows, and says for each whether it is rough.
+    """
     known_embeddings: np.ndarray | None = None
     """The embeddings of the problem's own subgraphs, if the model keeps them."""
     on_graph: Callable[[Problem], "Predictor"] | None = None
     """If the model can classify subgraphs of a later graph, this gives the predictor for that graph's problem."""
+    views: Callable[[csr_array, np.ndarray | None], Arrays] | None = None
+    """If the model first describes subgraphs by tables of numbers, this gives those from members and covariates."""
+    embed_views: Callable[[csr_array, Arrays], np.ndarray] | None = None
+    """This does the rest of `embed`, given the members and their `views`."""
 
     def embed_split(self, problem: Problem, split: str) -> np.ndarray:
         rows = problem.rows(split)
