@@ -11,6 +11,9 @@ from torch_geometric.data import Data
 from user_helpers import run
 
 from isnn import InputError, load_dataset, make_dataset
+from isnn.readers.graph_files import read_graph
+from isnn.readers.input_file import InputFile
+from isnn.readers.options import ReadOptions
 
 SUBGRAPHS = "subgraph,nodes,label,split\na,0 1,x,train\nb,1 2,y,train\nc,2,x,val\n"
 RING = [(node, (node + 1) % 200) for node in range(200)]
@@ -37,6 +40,42 @@ def test_a_table_is_directed_if_a_real_share_of_its_edges_stand_both_ways_but_no
     assert set(zip(*arrows.nonzero(), strict=True)) == {*RING, *BACK[:both_ways]}
 
 
+@pytest.mark.parametrize("both_ways", [0, 2, 20, 200])
+@pytest.mark.parametrize("header", ["sender,receiver", "From,To", "payer_id,payee_id", "FromNodeId,ToNodeId"])
+def test_a_header_states_a_direction_however_many_edges_stand_both_ways(tmp_path, header, both_ways):
+    dataset = load_dataset(folder_of(tmp_path, RING + BACK[:both_ways], header))
+    assert set(zip(*dataset.arrows.nonzero(), strict=True)) == {*RING, *BACK[:both_ways]}
+    assert not dataset.edge_reading.is_assumed_undirected
+    assert load_dataset(tmp_path, directed=False).arrows is None
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "directed"),
+    [
+        ("nameOrig", "nameDest", True),
+        ("From Account", "To Account", True),
+        ("CUSTOMER", "PAYEE_IBAN", True),
+        ("subject_a", "subject_b", False),
+        ("topic", "token", False),
+        ("parent 1", "parent 2", False),
+    ],
+)
+def test_columns_that_the_user_names_state_a_direction_by_their_words(tmp_path, source, target, directed):
+    folder_of(tmp_path, RING, f"{source},{target}")
+    assert (load_dataset(tmp_path, column={"source": source, "target": target}).arrows is not None) == directed
+
+
+@pytest.mark.parametrize("repeats", ["once", "sum", "max"])
+def test_the_papers_methods_get_one_graph_whatever_the_columns_are_called(tmp_path, repeats):
+    rng = np.random.default_rng(0)
+    rows = [(u, v, rng.uniform(1, 9)) for u, v in RING * 2 + BACK[:3] * 2]
+    neutral, stated = (
+        load_dataset(folder_of(tmp_path / header, rows, f"{header},weight"), repeats=repeats)
+        for header in ("source,target", "sender,receiver")
+    )
+    assert neutral.arrows is None and stated.as_the_papers_methods_see_it().sha256 == neutral.sha256
+
+
 @pytest.mark.parametrize(
     ("header", "extra", "directed"),
     [("Source,Target,Type", "Undirected", False), ("Source,Target,Type", "Directed", True)],
@@ -48,7 +87,7 @@ def test_gephis_column_says_more_than_the_rows(tmp_path, header, extra, directed
 
 
 def test_inspect_says_that_a_table_of_one_way_edges_was_read_as_undirected_and_names_the_option(tmp_path):
-    folder_of(tmp_path, RING, "sender,receiver")
+    folder_of(tmp_path, RING)
     assert "read as undirected, as it lists its edges one way; if they have a direction, give --directed" in (
         run("inspect", tmp_path).stdout
     )
@@ -110,16 +149,38 @@ def test_two_directions_with_two_weights_name_the_option_that_keeps_both(tmp_pat
     assert load_dataset(tmp_path, directed=True).arrows.data.tolist() == [1, 2, 1, 1]
 
 
-def test_no_repeat_is_dropped_in_silence_and_a_sum_counts_them(tmp_path, caplog):
-    folder_of(tmp_path, RING + RING[:1] * 5)
-    assert load_dataset(tmp_path).adjacency.max() == 1 and "has 5 repeats of edges" in caplog.text
-    caplog.clear()
-    assert load_dataset(tmp_path, repeats="sum").adjacency[0, 1] == 6
-    assert load_dataset(tmp_path, repeats="once").adjacency.max() == 1 and not caplog.text
+def graph_in(folder, **options):
+    return read_graph(InputFile(folder / "edges.csv", "edges", ReadOptions(**options)))
+
+
+def entries(matrix):
+    return dict(matrix.todok().items())
+
+
+def test_repeats_are_kept_beside_the_graph_unless_a_rule_merges_them(tmp_path, caplog):
+    folder_of(tmp_path, RING + RING[:1] * 4 + BACK[:1])
+    graph = graph_in(tmp_path)
+    assert graph.adjacency.max() == 1 and entries(graph.edge_repeats) == {(0, 1): 5, (1, 0): 5}
+    assert entries(graph_in(tmp_path, directed=True).edge_repeats) == {(0, 1): 4}
+    summed, once = (graph_in(tmp_path, repeats=rule) for rule in ("sum", "once"))
+    assert summed.adjacency[0, 1] == 6 and once.adjacency.max() == 1
+    assert summed.edge_repeats is None and once.edge_repeats is None and not caplog.text
+
+
+def test_payments_of_different_amounts_need_no_rule(tmp_path):
+    graph = graph_in(folder_of(tmp_path, ROWS, "sender,receiver,weight"))
+    assert entries(graph.arrows) == {(0, 1): 3, (1, 0): 12, (1, 2): 4, (2, 2): 2}
+    assert entries(graph.edge_repeats) == {(0, 1): 1, (2, 2): 1}
+
+
+def test_a_third_column_with_no_name_is_not_taken_for_the_amounts_of_repeats(tmp_path):
+    folder_of(tmp_path, [(u, v, 1 + row % 7) for row, (u, v) in enumerate(RING * 2)], header="")
+    with pytest.raises(InputError, match="has the weight"):
+        graph_in(tmp_path, directed=True)
 
 
 def test_the_second_way_of_a_symmetric_table_or_matrix_is_no_repeat(tmp_path, caplog):
-    load_dataset(folder_of(tmp_path, RING + BACK))
+    assert graph_in(folder_of(tmp_path, RING + BACK)).edge_repeats is None
     matrix = nx.to_scipy_sparse_array(nx.Graph(RING))
     assert from_object(matrix, repeats="sum").adjacency.max() == from_object(matrix).adjacency.max() == 1
     assert not caplog.text

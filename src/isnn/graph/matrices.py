@@ -68,6 +68,11 @@ def without_self_loops(matrix: csr_array) -> csr_array:
     return result
 
 
+def both_ways_summed(one_way: csr_array) -> csr_array:
+    """Return the symmetric matrix in which two nodes have the sum of their two directions. A self-loop counts once."""
+    return (one_way + without_self_loops(one_way).T).tocsr()
+
+
 def pooling_matrix(members: csr_array, pooling: Pooling) -> csr_array:
     """Return rows that sum the members, average them, or divide their sum by √size."""
     power = {"sum": 0.0, "mean": -1.0, "size": -0.5}[pooling]

@@ -39,6 +39,8 @@ class Problem:
     """Where there are covariates, each subgraph has a row of them. A category is a number from 0, and a gap is NaN."""
     is_category: tuple[bool, ...] = ()
     """This says of each covariate whether it holds categories."""
+    edge_repeats: csr_array | None = None
+    """Where edges repeat, this n × n matrix has how often each occurs after its first time. It has their direction."""
 
     def __post_init__(self) -> None:
         for array in (self.features, self.splits, self.train_labels):

@@ -8,18 +8,27 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from isnn.errors import InputError
-from isnn.graph.matrices import from_pairs, padded_matrix, without_self_loops
+from isnn.graph.matrices import both_ways_summed, from_pairs, padded_matrix, pattern
 from isnn.io.console import counted
 from isnn.io.settings import Value
-from isnn.readers.edges import Edges, are_invalid, weight_advice
+from isnn.readers.edges import WEIGHT_NAMES, Edges, are_invalid, weight_advice
+from isnn.readers.formats.edge_names import state_a_direction
 from isnn.readers.input_file import InputFile
 from isnn.readers.options import EDGE_ROLES, ReadOptions, Repeats
+from isnn.readers.text import header_word
 
 log = logging.getLogger(__name__)
 
-# A table is directed if at least this share of its edges stand both ways, and as many one way. Fewer are strays.
+# Where nothing states a direction, a table is directed if at least this share of its edges stand both ways, and as many
+# one way. Fewer are strays, which many a list of undirected edges has.
 _REAL_SHARE = 0.02
 _FEWEST_EDGES = 2
+_OUTCOMES = {
+    None: "auto sees how often an edge occurs, and for other methods it counts once",
+    "once": "a repeated edge counts once",
+    "sum": "a repeated edge has the sum of its rows",
+    "max": "a repeated edge has its largest weight",
+}
 
 
 class EdgeReading(Value):
@@ -30,8 +39,13 @@ class EdgeReading(Value):
     """The columns that the user named for the edges."""
     is_assumed_undirected: bool = False
     """Whether nothing said if the edges have a direction, and each was listed one way."""
+    is_directed_by_header: bool = False
+    """Whether the names of the ends' columns said that the edges have a direction."""
+    says_undirected: bool = False
+    """Whether the format or the object said that the edges have no direction, whatever the user said."""
+    has_weights: bool | None = None
+    """Whether the rows had weights, which a sum of repeats no longer shows. It is None where that is not known."""
     ignored_repeats: int = 0
-    """How many rows only repeated an edge, where the user did not say what becomes of such rows."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +56,27 @@ class Graph:
     arrows: csr_array | None = None
     """In a directed graph, this has the weight of the edge from each row's node to each column's."""
     reading: EdgeReading = field(default_factory=EdgeReading)
+    edge_repeats: csr_array | None = None
+    """Where edges repeat and no rule merged them, this has how often each occurs after its first time.
+
+    It has a direction if the graph has one, and is otherwise symmetric.
+    """
 
     def with_lone_nodes(self, node_ids: list[str]) -> Self:
         size = len(self.node_ids) + len(node_ids)
-        adjacency = padded_matrix(self.adjacency, size, size)
-        arrows = None if self.arrows is None else padded_matrix(self.arrows, size, size)
-        return replace(self, node_ids=(*self.node_ids, *node_ids), adjacency=adjacency, arrows=arrows)
+        return replace(
+            self,
+            node_ids=(*self.node_ids, *node_ids),
+            adjacency=padded_matrix(self.adjacency, size, size),
+            arrows=None if self.arrows is None else padded_matrix(self.arrows, size, size),
+            edge_repeats=None if self.edge_repeats is None else padded_matrix(self.edge_repeats, size, size),
+        )
+
+    def without_direction(self) -> Self:
+        if self.arrows is None:
+            return self
+        edge_repeats = None if self.edge_repeats is None else both_ways_summed(self.edge_repeats)
+        return replace(self, arrows=None, edge_repeats=edge_repeats)
 
 
 class _Listing(NamedTuple):
@@ -96,10 +125,13 @@ def graph_of(edges: Edges, options: ReadOptions, file: InputFile | None = None) 
     listing = _Listing.of(one_way, adjacency)
 
     stated = edges.directed if options.directed is None else options.directed
-    directed = listing.has_both_ways and listing.has_one_way if stated is None else stated
-    is_assumed_undirected = stated is None and not listing.has_both_ways and listing.both_ways < listing.pairs
+    by_header = stated is None and _header_states_direction(file)
+    without_header = listing.has_both_ways and listing.has_one_way if stated is None else stated
+    directed = by_header or without_header
+    is_stated = by_header or stated is not None
+    is_assumed_undirected = not is_stated and not listing.has_both_ways and listing.both_ways < listing.pairs
     if file:
-        _note_direction(file, directed, stated is not None, listing.share_both_ways, is_assumed_undirected)
+        _note_direction(file, directed, is_stated, listing.share_both_ways, is_assumed_undirected)
 
     if edges.is_mirrored and not directed:
         edges = edges.rows(edges.ends[0] <= edges.ends[1])
@@ -110,20 +142,44 @@ def graph_of(edges: Edges, options: ReadOptions, file: InputFile | None = None) 
 
     if edges.weights is not None or options.repeats == "sum":
         del one_way, adjacency
-        one_way = _weighted(edges, directed, options, file)
-        adjacency = one_way + without_self_loops(one_way).T if options.repeats == "sum" else _either_way(one_way)
+        # Rows of arrows are events, such as payments. Any others must agree on an edge's weight.
+        rule = options.repeats or ("once" if directed and _weights_are_named(file) else None)
+        one_way = _weighted(edges, directed, rule, options, file)
+        # The header only adds the arrows, so that the paper's methods get one graph whatever the columns are called.
+        merged = one_way if directed == without_header else _weighted(edges, False, rule or "once", options, file)
+        adjacency = both_ways_summed(merged) if rule == "sum" else _either_way(merged)
         if not np.isfinite(adjacency.data).all():
             raise InputError(f"{source} has an edge whose weights add up to more than 3e38.")
-    if repeats:
-        _tell_of_repeats(repeats, source, options, file)
+    if repeats and file:
+        file.notes.append(f"{counted(repeats, 'repeat')} of edges; {_OUTCOMES[options.repeats]}")
 
     reading = EdgeReading(
         repeats=options.repeats,
         column={role: options.column[role] for role in EDGE_ROLES if role in options.column},
         is_assumed_undirected=is_assumed_undirected,
-        ignored_repeats=0 if options.repeats else repeats,
+        is_directed_by_header=by_header,
+        says_undirected=edges.directed is False,
+        has_weights=edges.weights is not None and bool((edges.weights != 1).any()),
     )
-    return Graph(tuple(edges.names), adjacency.tocsr(), one_way if directed else None, reading)
+    edge_repeats = _edge_repeats(edges, directed, counts_each_pair_once) if repeats and not options.repeats else None
+    return Graph(tuple(edges.names), adjacency.tocsr(), one_way if directed else None, reading, edge_repeats)
+
+
+def _header_states_direction(file: InputFile | None) -> bool:
+    return file is not None and state_a_direction(file.roles.get("source", ""), file.roles.get("target", ""))
+
+
+def _weights_are_named(file: InputFile | None) -> bool:
+    """A third column with no name may as well hold times, and its repeats are the only sign of that."""
+    return file is None or "weight" in file.asked or header_word(file.roles.get("weight", "weight")) in WEIGHT_NAMES
+
+
+def _edge_repeats(edges: Edges, directed: bool, counts_each_pair_once: bool) -> csr_array:
+    size = len(edges.names)
+    ends = np.sort(edges.ends, axis=0) if counts_each_pair_once else edges.ends
+    counts = csr_array((np.ones(ends.shape[1], np.float32), tuple(ends.astype(np.int32))), shape=(size, size))
+    repeats = counts - pattern(counts)
+    return repeats if directed else _either_way(repeats)
 
 
 def _either_way(one_way: csr_array) -> csr_array:
@@ -147,7 +203,9 @@ def _without_zeros(edges: Edges, source: str, file: InputFile | None) -> Edges:
     return edges.rows(is_edge)
 
 
-def _weighted(edges: Edges, directed: bool, options: ReadOptions, file: InputFile | None) -> csr_array:
+def _weighted(
+    edges: Edges, directed: bool, rule: Repeats | None, options: ReadOptions, file: InputFile | None
+) -> csr_array:
     """Return each distinct edge with its one weight. An undirected edge stands from its lower number to its higher."""
     size = len(edges.names)
     ends = edges.ends if directed else np.sort(edges.ends, axis=0)
@@ -155,11 +213,11 @@ def _weighted(edges: Edges, directed: bool, options: ReadOptions, file: InputFil
     keys = ends[0].astype(np.int64) * size + ends[1]
     _, first_rows, edge_of_row = np.unique(keys, return_index=True, return_inverse=True)
     merged: np.ndarray = weights[first_rows]
-    if options.repeats == "sum":
+    if rule == "sum":
         merged = np.bincount(edge_of_row, weights)
-    elif options.repeats == "once":
+    elif rule == "once":
         merged = np.bincount(edge_of_row, weights) / np.bincount(edge_of_row)
-    elif options.repeats == "max":
+    elif rule == "max":
         np.maximum.at(merged, edge_of_row, weights)
     elif (differs := weights != merged[edge_of_row]).any():
         later = int(differs.argmax())
@@ -197,15 +255,3 @@ def _note_direction(file: InputFile, directed: bool, is_stated: bool, share: flo
         log.info(f"{file.path} is {reason}. If they have no direction, give {spell(directed=False)}.")
     else:
         file.notes.append("read as directed" if directed else "read as undirected")
-
-
-def _tell_of_repeats(count: int, source: str, options: ReadOptions, file: InputFile | None) -> None:
-    outcomes = {"sum": "has the sum of its rows", "max": "has its largest weight"}
-    outcome = outcomes.get(options.repeats or "once", "counts once")
-    if file:
-        file.notes.append(f"{counted(count, 'repeat')} of edges; a repeated edge {outcome}")
-    if options.repeats is None:
-        log.warning(
-            f"{source} has {counted(count, 'repeat')} of edges, and a repeated edge counts once. If it matters how "
-            f"often an edge occurs, give {options.spell(repeats='sum')}. If not, give {options.spell(repeats='once')}."
-        )
