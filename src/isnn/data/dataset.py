@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from isnn.data.kinship import Kinship
 from isnn.data.parts import USUAL_FOLDS, drawn_folds
+from isnn.data.relatives import Links
 from isnn.graph.matrices import from_pairs, row_counts
 from isnn.graph.problem import SPLITS, Problem
 from isnn.io.files import Arrays, digest, read_arrays, write_arrays
@@ -25,16 +27,20 @@ _OPTIONAL_ARRAYS = ("features", "groups", "weights", "folds")
 
 
 class Grouping(Value):
-    """Says how a dataset's groups and held-out rows came about. No result of training depends on it."""
+    """Says how a dataset's groups and held-out rows came about. It is not hashed."""
 
     origin: Literal["column", "folds", "relatives", "none"] = "none"
     column: str = "group"
     """The name of the user's column of groups."""
     fold_names: tuple[str, ...] = ()
     own_test_rows: bool = False
-    """Whether the test rows are the user's own."""
+    """Whether the user's data says which rows are tested, by a column of splits or of times."""
+    tested_from: str | None = None
+    """Where the latest subgraphs are the test rows, this is the earliest of their times, as it was written."""
+    left_out: int = 0
+    """How many labelled subgraphs training leaves out, as they are relatives of test rows or in their groups."""
     parted: int = 0
-    """How many subgraphs have a relative in another group, as a long chain of relatives had to be cut."""
+    """How many subgraphs have a relative in another group, or in another of the user's folds."""
     inseparable: tuple[str, ...] = ()
     """The classes that are in effect one group, of which the data has no unrelated subgraphs to test on."""
     grouplike_column: str | None = None
@@ -67,6 +73,13 @@ class Dataset:
     """Where the graph is directed, this has its edges from each row's node. `adjacency` is symmetric all the same."""
     edge_reading: EdgeReading = field(default_factory=EdgeReading)
     covariates: Covariates | None = None
+    kinship: Kinship | None = None
+    """Unless splits are to be random, this says which subgraphs are related. It is stored only if `parts_relatives`."""
+
+    @property
+    def parts_relatives(self) -> bool:
+        """Whether some relatives are not held out together, so that training must leave out those of tested rows."""
+        return self.kinship is not None and self.grouping.parted > 0
 
     @property
     def graph(self) -> Graph:
@@ -170,10 +183,10 @@ class Dataset:
 
     def as_the_papers_methods_see_it(self) -> Self:
         """Return the dataset with the same splits, but with no groups, folds, direction or covariates."""
-        parts = ("groups", "folds", "arrows", "covariates")
+        parts = ("groups", "folds", "kinship", "arrows", "covariates")
         if all(getattr(self, name) is None for name in parts):
             return self
-        return replace(self, groups=None, folds=None, arrows=None, covariates=None)
+        return replace(self, groups=None, folds=None, kinship=None, arrows=None, covariates=None)
 
     def with_val_and_test_swapped(self) -> Self:
         order = [SPLITS.index(name) for name in ("train", "test", "val", "unlabelled")]
@@ -187,13 +200,25 @@ class Dataset:
         folds[rows] = np.random.default_rng(seed).permutation(units.max() + 1)[units] % count
         return folds
 
-    def with_fold_held_out(self, folds: np.ndarray, fold: int) -> Self:
-        """That fold is the test split, the next one validates, and the others train. A fold of -1 has no label."""
-        places = [folds < 0, folds == fold, folds == (fold + 1) % (folds.max() + 1)]
+    def with_fold_held_out(self, folds: np.ndarray, fold: int, validates: bool = True) -> Self:
+        """That fold is the test split, the next one validates if any does, and the others train.
+
+        A fold of -1 takes no part.
+        """
+        places = [folds < 0, folds == fold, validates & (folds == (fold + 1) % (folds.max() + 1))]
         splits = np.select(
             places, [SPLITS.index(name) for name in ("unlabelled", "test", "val")], SPLITS.index("train")
         )
-        return replace(self, splits=splits.astype(np.int8))
+        dataset = replace(self, splits=splits.astype(np.int8))
+        return dataset.without_relatives_of_test_rows() if self.parts_relatives else dataset
+
+    def without_relatives_of_test_rows(self) -> Self:
+        """Leave out of training the rows that are related to a test row. They are predicted, like unlabelled ones."""
+        assert self.kinship is not None
+        is_left_out = self.kinship.related(self.splits == SPLITS.index("train"), self.splits == SPLITS.index("test"))
+        splits = self.splits.copy()
+        splits[is_left_out] = SPLITS.index("unlabelled")
+        return replace(self, splits=splits, grouping=self.grouping.replace(left_out=int(is_left_out.sum())))
 
     def with_held_out_labels_shuffled(self, seed: int) -> Self:
         """This is the audit's control: nothing about a held-out subgraph can predict its label any more."""
@@ -209,12 +234,16 @@ class Dataset:
         arrows = None if self.arrows is None else self.arrows[places][:, places].sorted_indices()
         return replace(self, adjacency=adjacency, arrows=arrows)
 
-    def with_covariates_alone(self) -> Self:
-        """Return the dataset in which every subgraph is the same one node, so that only its covariates tell."""
+    def with_covariates_and_sizes_alone(self) -> Self:
+        """Return the dataset in which every subgraph is the same one node, and its size is one more covariate."""
+        assert self.covariates is not None
+        columns = (*self.covariates.columns, Covariate(name="size of the subgraph"))
+        covariates = Covariates(columns, np.column_stack([self.covariates.values, row_counts(self.members)]))
         rows = np.arange(len(self.subgraph_ids))
         members = from_pairs(rows, np.zeros_like(rows), (len(rows), 2))
         one_edge = from_pairs(np.array([0, 1]), np.array([1, 0]), (2, 2))
-        return replace(self, node_ids=("0", "1"), adjacency=one_edge, arrows=None, members=members, features=None)
+        no_graph = replace(self, node_ids=("0", "1"), adjacency=one_edge, arrows=None, features=None)
+        return replace(no_graph, members=members, covariates=covariates)
 
     def __repr__(self) -> str:
         return f"<Dataset: {len(self.node_ids)} nodes, {len(self.subgraph_ids)} subgraphs, {self.task}>"
@@ -228,6 +257,8 @@ class Dataset:
         if self.covariates is not None:
             columns = json.dumps([column.model_dump() for column in self.covariates.columns]).encode()
             arrays |= {"covariates.columns": np.frombuffer(columns, np.uint8), "covariates": self.covariates.values}
+        if self.kinship is not None and self.parts_relatives:
+            arrays |= _kinship_arrays(self.kinship)
         optional = {name: getattr(self, name) for name in _OPTIONAL_ARRAYS}
         return arrays | {name: array for name, array in optional.items() if array is not None}
 
@@ -243,6 +274,21 @@ def sparse_arrays(name: str, matrix: csr_array) -> Arrays:
 def sparse_from(arrays: Arrays, name: str, columns: int) -> csr_array:
     data, indices, indptr = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
     return csr_array((data, indices, indptr), shape=(len(indptr) - 1, columns))
+
+
+def _kinship_arrays(kinship: Kinship) -> Arrays:
+    """A control has other members than the subgraphs', so the kinship keeps its own."""
+    rows = np.array([kinship.rows, kinship.given, kinship.crowds], np.int32)
+    links = np.array([kinship.links.first, kinship.links.second], np.int32)
+    arrays = {"kinship.rows": rows, "kinship.links": links, "kinship.jaccard": kinship.links.jaccard}
+    return arrays | sparse_arrays("kinship.members", kinship.members)
+
+
+def _kinship_from(arrays: Arrays) -> Kinship:
+    rows, given, crowds = arrays["kinship.rows"]
+    first, second = arrays["kinship.links"]
+    members = sparse_from(arrays, "kinship.members", arrays["kinship.members.indices"].max() + 1)
+    return Kinship(rows, members, given, crowds, Links(first, second, arrays["kinship.jaccard"]))
 
 
 def write_prepared(path: Path, dataset: Dataset) -> None:
@@ -276,6 +322,7 @@ def read_prepared(path: Path) -> Dataset:
         arrows=sparse_from(arrays, "arrows", len(node_ids)) if "arrows.data" in arrays else None,
         edge_reading=EdgeReading.model_validate(info["edge_reading"]),
         covariates=covariates,
+        kinship=_kinship_from(arrays) if "kinship.rows" in arrays else None,
     )
     if sha256 := info["summary"]["sha256"]:
         vars(dataset)["sha256"] = sha256

@@ -1,6 +1,7 @@
-"""Makes all groups, splits and folds, for `fit`, `evaluate`, the estimator and the workflow.
+"""Makes all groups and folds, for `fit`, `evaluate`, the estimator and the workflow.
 
-The user's own test rows, folds and groups come first. Otherwise relatives stay together.
+The user's groups stay whole, and relatives stay together. Where a split parts relatives all the same, training leaves
+out those of the tested rows.
 """
 
 import logging
@@ -9,23 +10,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from isnn.data.dataset import Dataset, Grouping
+from isnn.data.dataset import Dataset
 from isnn.data.groups import (
-    classes_given_away,
     classes_in_one_group,
     classes_of_near_copies,
     column_groups,
+    find_kinship,
     group_name,
     grouplike_column,
-    parted_relatives,
-    related_groups,
-    relatives_among,
+    with_relatives_together,
 )
 from isnn.data.parts import USUAL_FOLDS, drawn_folds, held_out_groups, held_out_parts
 from isnn.data.relatives import first_copies
 from isnn.errors import InputError
 from isnn.graph.problem import SPLITS
 from isnn.io.console import counted
+from isnn.readers.contents import Contents
 from isnn.readers.ids import natural_order
 from isnn.readers.members import Subgraph
 from isnn.readers.text import shown, some
@@ -43,42 +43,46 @@ Spell = Callable[..., str]
 """`ReadOptions.spell`, which writes the settings that a message advises as the user would type them."""
 
 
-def with_groups(dataset: Dataset, subgraphs: Sequence[Subgraph], choice: str | None, spell: Spell) -> Dataset:
-    """Return the dataset with the user's folds, and with the groups that every split keeps whole.
+def with_groups(dataset: Dataset, contents: Contents, choice: str | None) -> Dataset:
+    """Return the dataset with the user's folds, its kinship, and the groups that every split keeps whole.
 
     Args:
         dataset: A dataset with the user's own splits, in which every other labelled row is for training.
-        subgraphs: Its rows as they were read.
+        contents: Its rows as they were read.
         choice: `overlap`, `none`, or the name of the column that the rows' groups were read from. By default the
-            groups are those of the rows, or else their folds, or else relatives.
-        spell: How to write advice.
+            groups are those of the rows, or else their folds. Relatives count too, except with `none`.
     """
     labelled = np.flatnonzero(dataset.splits != UNLABELLED)
-    rows = [subgraphs[row] for row in labelled.tolist()]
+    rows = [contents.subgraphs[row] for row in labelled.tolist()]
     members = dataset.members[labelled]
     # Held-out labels must have no part in anything that training sees.
     labels = dataset.labels[labelled] & (dataset.splits[labelled, None] == TRAIN)
     fold_names, folds = _given_folds(rows)
-    grouping = Grouping(fold_names=fold_names, own_test_rows=bool((dataset.splits == TEST).any()))
-    inseparable = np.zeros(len(dataset.classes), bool)
+    grouping = dataset.grouping.replace(fold_names=fold_names, own_test_rows=bool((dataset.splits == TEST).any()))
 
-    if choice == NO_GROUPS:
-        groups = np.arange(len(rows))
-    elif choice != BY_OVERLAP and any(group_name(row.group) for row in rows):
-        groups = column_groups(rows, members)
+    groups = np.arange(len(rows))
+    if choice not in (BY_OVERLAP, NO_GROUPS) and any(group_name(row.group) for row in rows):
+        groups = column_groups(rows)
         grouping = grouping.replace(origin="column", column=choice or "group")
-        _refuse_parted_groups(rows, groups, folds, spell)
-    elif choice not in (None, BY_OVERLAP):
+        _refuse_parted_groups(rows, groups, folds, contents.options.spell)
+    elif choice not in (None, BY_OVERLAP, NO_GROUPS):
         raise InputError(f"The column {shown(choice)} gives no group for any labelled subgraph.")
     elif choice is None and FEWEST_FOLDS <= len(fold_names) <= MOST_FOLDS:
-        groups = np.where(folds >= 0, folds, len(fold_names) + np.arange(len(rows)))
+        groups = np.where(folds >= 0, folds, len(fold_names) + groups)
         grouping = grouping.replace(origin="folds")
-    else:
-        links = relatives_among(members, labels)
-        groups = related_groups(links, labels)
-        parted, relatives = parted_relatives(links, groups)
-        inseparable = classes_given_away(labels, parted, relatives) | classes_of_near_copies(members, labels)
-        grouping = grouping.replace(origin="relatives", parted=len(parted))
+    elif choice != NO_GROUPS:
+        grouping = grouping.replace(origin="relatives")
+
+    inseparable = np.zeros(len(dataset.classes), bool)
+    if choice != NO_GROUPS and not (grouping.origin == "column" and contents.has_published_groups):
+        kinship = find_kinship(members, labels, labelled, groups if grouping.origin == "column" else None)
+        if grouping.origin != "folds":
+            groups, kinship = with_relatives_together(kinship, labels)
+        if fold_names:
+            kinship = kinship.with_links_between(folds)
+        inseparable = classes_of_near_copies(members, labels)
+        grouping = grouping.replace(parted=int((kinship.parted_by(groups) | kinship.parted_by(folds)).sum()))
+        dataset = replace(dataset, kinship=kinship)
 
     inseparable |= classes_in_one_group(labels, groups)
     column, is_parted = grouplike_column(rows, dataset.labels[labelled], groups)

@@ -1,15 +1,18 @@
-"""Numbers the groups that a split must keep whole: those of a user's column, or relatives. folds.py uses them.
+"""Numbers the groups that a split must keep whole: those of a user's column, and relatives. folds.py uses them.
 
 A group's number is the row of one of its subgraphs.
 """
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from isnn.data.relatives import NEAR_COPY, Links, find_relatives
+from isnn.data.kinship import Kinship
+from isnn.data.parts import USUAL_FOLDS
+from isnn.data.relatives import CANDIDATES_EACH, NEAR_COPY, Links, find_relatives
 from isnn.graph.matrices import pooling_matrix
 from isnn.io.console import counted
 from isnn.readers.cells import MISSING
@@ -30,57 +33,64 @@ def group_name(cell: str | None) -> str | None:
     return None if cell is None or cell in MISSING else plain_cell(cell)
 
 
-def column_groups(subgraphs: Sequence[Subgraph], members: csr_array) -> np.ndarray:
-    """Return the groups that the user gave, whatever their letter case. Of the subgraphs with none, relatives join."""
+def column_groups(subgraphs: Sequence[Subgraph]) -> np.ndarray:
+    """Return the groups that the user gave, whatever their letter case. A subgraph with none is a group of its own."""
     cells = [group_name(subgraph.group) for subgraph in subgraphs]
-    groups = _numbered([cell and cell.casefold().rstrip(".") for cell in cells])
-    if alone := [row for row, cell in enumerate(cells) if cell is None]:
+    if alone := [subgraph.name for subgraph, cell in zip(subgraphs, cells, strict=True) if cell is None]:
         log.warning(
-            f"No group is given for {counted(len(alone), 'labelled subgraph')}, of which only relatives stay together: "
-            f"{some([subgraphs[row].name for row in alone])}."
+            f"No group is given for {counted(len(alone), 'labelled subgraph')}, which only stay with their relatives: "
+            f"{some(alone)}."
         )
-        limits = np.full(len(alone), len(cells) // 3)
-        groups[alone] = groups[alone][_joined(find_relatives(members[alone]), limits)]
-    return groups
+    return _numbered([cell and cell.casefold().rstrip(".") for cell in cells])
 
 
-def relatives_among(members: csr_array, labels: np.ndarray) -> Links:
-    """Return the links between relatives.
+def find_kinship(members: csr_array, labels: np.ndarray, rows: np.ndarray, given: np.ndarray | None) -> Kinship:
+    """Find the relatives among these rows, which have the `members`, the `labels` and any `given` groups.
 
     Subgraphs that draw on the same nodes, as those of a class may, can form a long chain although no two are close.
-    So within a chain that is too large to hold out, chance is judged again by how common the nodes are there.
+    Such a chain, if it is too large to hold out, is a crowd.
     """
+    each_alone = np.arange(len(rows))
     links = find_relatives(members)
-    chains, is_large, holds_class = _chains(links, labels)
-    is_judged_again = (is_large | holds_class) & (np.bincount(chains)[chains] >= _FEWEST_FOR_OWN_CHANCE)
-    kept = ~is_judged_again[links.first] | (links.jaccard > NEAR_COPY)
-    parts = [Links(*(column[kept] for column in links))]
-    for chain in np.unique(chains[is_judged_again]):
-        rows = np.flatnonzero(chains == chain)
-        inside = find_relatives(members[rows])
-        parts.append(Links(rows[inside.first], rows[inside.second], inside.jaccard))
-    first, second, jaccard = (np.concatenate(column) for column in zip(*parts, strict=True))
-    order = np.argsort(-jaccard, kind="stable")
-    return Links(first[order], second[order], jaccard[order])
+    chains, is_large, holds_class = _chains(links, labels, each_alone)
+    is_crowd = (is_large | holds_class) & (np.bincount(chains)[chains] >= _FEWEST_FOR_OWN_CHANCE)
+    kinship = Kinship(rows, members, each_alone if given is None else given, np.where(is_crowd, chains, -1), links)
+    return replace(kinship, links=kinship.judged_again(links))
 
 
-def related_groups(links: Links, labels: np.ndarray) -> np.ndarray:
-    """Return groups in which relatives are together, as far as that leaves something to train and to test on.
+def with_relatives_together(kinship: Kinship, labels: np.ndarray) -> tuple[np.ndarray, Kinship]:
+    """Return groups that hold the given groups whole and relatives together, and the kinship with all links found.
+
+    All the closest relatives of a subgraph may be in its own group, so a second search looks beyond the groups.
+    """
+    groups = _related_groups(kinship, labels)
+    if np.bincount(groups).max() > CANDIDATES_EACH:
+        kinship = kinship.with_links_between(groups)
+        groups = _related_groups(kinship, labels)
+    return groups, kinship
+
+
+def _related_groups(kinship: Kinship, labels: np.ndarray) -> np.ndarray:
+    """Join relatives, as far as that leaves something to train and to test on.
 
     A chain of relatives is cut at its weakest links if it joins over a third of the subgraphs. So are those that each
-    hold a whole class, if the other classes are too few to evaluate.
+    hold a whole class, if the other classes are too few to evaluate. The user's groups are joined only up to the size
+    of a fold, and never into a whole class, so that they give as many folds as they would alone.
     """
     count = len(labels)
-    chains, is_cut, holds_class = _chains(links, labels)
-    if labels[~holds_class].any(axis=0).sum() < 2 or holds_class.mean() > 0.5:
+    has_given_groups = np.bincount(kinship.given).max() > 1
+    chains, is_cut, holds_class = _chains(kinship.links, labels, kinship.given)
+    if has_given_groups or labels[~holds_class].any(axis=0).sum() < 2 or holds_class.mean() > 0.5:
         is_cut |= holds_class
-    sizes = np.bincount(chains)[chains]
-    return _joined(links, np.where(is_cut, np.minimum(count // 10, sizes // 3), count))
+    fold_size = count // USUAL_FOLDS
+    piece_sizes = np.minimum(fold_size, np.bincount(chains)[chains] // 3)
+    limits = np.where(is_cut, piece_sizes, fold_size if has_given_groups else count)
+    return _joined(kinship.links, limits, kinship.given)
 
 
-def _chains(links: Links, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _chains(links: Links, labels: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each row's chain of relatives, whether that has over a third of the rows, and whether it holds a class."""
-    chains = _joined(links, np.full(len(labels), len(labels)))
+    chains = _joined(links, np.full(len(labels), len(labels)), given)
     is_large = 3 * np.bincount(chains)[chains] > len(labels)
     holders = [np.bincount(chains[has_class]).argmax() for has_class in labels.T[classes_in_one_group(labels, chains)]]
     return chains, is_large, np.isin(chains, holders)
@@ -104,21 +114,6 @@ def classes_in_one_group(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Say for each class whether nearly all of its subgraphs, which must be several, are in one group."""
     largest = np.array([np.bincount(groups[has_class]).max(initial=0) for has_class in labels.T])
     return (largest > 1) & (largest >= _NEARLY_ALL * labels.sum(axis=0))
-
-
-def parted_relatives(links: Links, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the subgraphs that have a relative in another group, and for each the closest such relative."""
-    pairs = np.column_stack([links.first, links.second])[groups[links.first] != groups[links.second]]
-    rows, places = np.unique(pairs.ravel(), return_index=True)
-    return rows, pairs[:, ::-1].ravel()[places]
-
-
-def classes_given_away(labels: np.ndarray, rows: np.ndarray, relatives: np.ndarray) -> np.ndarray:
-    """Say for each class whether copying the labels of these relatives finds over half of it, beyond chance."""
-    shares = labels.mean(axis=0)
-    found = (labels[rows] & labels[relatives]).sum(axis=0)
-    by_chance = labels[rows].sum(axis=0) * shares
-    return found - by_chance > labels.sum(axis=0) * (1 - shares) / 2
 
 
 def grouplike_column(subgraphs: Sequence[Subgraph], labels: np.ndarray, groups: np.ndarray) -> tuple[str | None, bool]:
@@ -154,10 +149,10 @@ def _numbered(cells: Sequence[str | bytes | None]) -> np.ndarray:
     return np.array([row if cell is None else firsts.setdefault(cell, row) for row, cell in enumerate(cells)])
 
 
-def _joined(links: Links, limits: np.ndarray) -> np.ndarray:
-    """Join the linked rows in turn (Kruskal), unless their group would outgrow the limit that they have."""
-    leaders = list(range(len(limits)))
-    sizes = [1] * len(limits)
+def _joined(links: Links, limits: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """Join the given groups of linked rows in turn (Kruskal), unless they would outgrow the limit that they have."""
+    leaders = given.tolist()
+    sizes = np.bincount(given, minlength=len(given)).tolist()
 
     def leader_of(row: int) -> int:
         while leaders[row] != row:

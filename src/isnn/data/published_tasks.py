@@ -36,7 +36,7 @@ def read_tcga(folder: Path) -> Contents:
         for barcode, genes in sorted(genes_of.items()):
             if len(genes) >= _FEWEST_GENES:
                 subgraphs.append(_subgraph(barcode, genes, {cohort}, group=barcode.split("-")[1]))
-    return checked_contents(graph, subgraphs, folder)
+    return replace(checked_contents(graph, subgraphs, folder), has_published_groups=True)
 
 
 def read_wikispeedia(folder: Path) -> Contents:
@@ -53,7 +53,8 @@ def read_wikispeedia(folder: Path) -> Contents:
         if len(visited) >= _FEWEST_ARTICLES and subjects_of[target]:
             subgraphs.append(_subgraph(f"g{number}", visited, set(subjects_of[target]), group=target))
     features = [[subject in subjects_of[article] for subject in subjects] for article in graph.node_ids]
-    return replace(checked_contents(graph, subgraphs, folder), features=np.array(features, np.float32))
+    contents = checked_contents(graph, subgraphs, folder)
+    return replace(contents, features=np.array(features, np.float32), has_published_groups=True)
 
 
 def read_cirrhosis(folder: Path) -> Contents:

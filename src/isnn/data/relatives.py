@@ -1,6 +1,7 @@
 """Finds relatives: subgraphs that share more members than chance explains. No label and no edge is used."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,12 +12,13 @@ from isnn.graph.pairs import BLOCK_ENTRIES
 
 NEAR_COPY = 0.5
 """Two subgraphs are near copies if over this share of their members is in both."""
+CANDIDATES_EACH = 8
+"""A subgraph is tested against this many others, so it is linked with only some of a larger family."""
 # The bound on the number of relatives that a subgraph has by chance. It is loose: the true number is near 0.02.
 _BY_CHANCE = 0.3
 # A node's subgraphs are compared in batches of this many, so that a hub does not make all pairs candidates.
 _BATCH = 64
 _ORDERS = 4
-_CANDIDATES_EACH = 8
 
 
 class Links(NamedTuple):
@@ -27,6 +29,12 @@ class Links(NamedTuple):
     jaccard: np.ndarray
     """The share of a pair's members that both have."""
 
+    @classmethod
+    def joined(cls, parts: Iterable["Links"]) -> Self:
+        first, second, jaccard = (np.concatenate(column) for column in zip(*parts, strict=True))
+        order = np.argsort(-jaccard, kind="stable")
+        return cls(first[order], second[order], jaccard[order])
+
 
 def first_copies(members: csr_array) -> np.ndarray:
     """Return for each subgraph the first one that has the same members."""
@@ -35,27 +43,52 @@ def first_copies(members: csr_array) -> np.ndarray:
     return np.array([firsts.setdefault(nodes.tobytes(), row) for row, nodes in enumerate(node_lists)])
 
 
-def find_relatives(members: csr_array) -> Links:
-    """Link each subgraph with its copies and its closest relatives. The time is linear in the memberships."""
+def find_relatives(members: csr_array, groups: np.ndarray | None = None) -> Links:
+    """Link each subgraph with its copies and its closest relatives. The time is linear in the memberships.
+
+    With `groups`, these are its closest relatives in other groups than its own.
+    """
     originals = first_copies(members)
     is_original = originals == np.arange(len(originals))
     distinct = np.flatnonzero(is_original)
     copies = np.flatnonzero(~is_original)
 
     ranked = _rarest_first(members[distinct])
-    first, second = _candidates(ranked)
+    related = _related(ranked, *_candidates(ranked, distinct if groups is None else groups[distinct]))
+    return Links(
+        np.r_[originals[copies], distinct[related.first]],
+        np.r_[copies, distinct[related.second]],
+        np.r_[np.ones(len(copies)), related.jaccard],
+    )
+
+
+def closeness_to(members: csr_array, asked: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Give each row that `asked` marks its Jaccard index with its closest relative among `others`, and the rest 0.
+
+    `find_relatives` links a subgraph with a few of a large family, which may all lie outside `others`.
+    """
+    distinct, copy_of = np.unique(first_copies(members), return_inverse=True)
+    ranked = _rarest_first(members[distinct])
+    own = np.unique(copy_of[asked])
+    other = np.unique(copy_of[others])
+    closeness = np.zeros(len(distinct))
+    if len(own) and len(other):
+        related = _related(ranked, *_candidates_among(ranked, own, other))
+        np.maximum.at(closeness, related.first, related.jaccard)
+    closeness[other] = 1
+    return closeness[copy_of] * asked
+
+
+def _related(ranked: csr_array, first: np.ndarray, second: np.ndarray) -> Links:
+    """Return those of the pairs of distinct subgraphs that are relatives."""
     shared, surprise = _compared(ranked, first, second)
     sizes = row_counts(ranked)
     jaccard = shared / (sizes[first] + sizes[second] - shared)
     # A few shared members are markers, which a model should learn, unless they are much of what the two have.
     is_much = (shared >= 5) | ((shared == 4) & (jaccard >= 0.2)) | (jaccard > NEAR_COPY)
-    related = np.flatnonzero(is_much & (surprise > np.log(len(distinct) / _BY_CHANCE)))
+    related = np.flatnonzero(is_much & (surprise > np.log(len(sizes) / _BY_CHANCE)))
     related = related[np.argsort(-jaccard[related], kind="stable")]
-    return Links(
-        np.r_[originals[copies], distinct[first[related]]],
-        np.r_[copies, distinct[second[related]]],
-        np.r_[np.ones(len(copies)), jaccard[related]],
-    )
+    return Links(first[related], second[related], jaccard[related])
 
 
 def _rarest_first(members: csr_array) -> csr_array:
@@ -68,8 +101,8 @@ def _frequencies(members: csr_array) -> np.ndarray:
     return np.bincount(members.indices, minlength=members.shape[1])
 
 
-def _candidates(members: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """Return the pairs worth testing: for each subgraph, the few with which it shares the most rare members."""
+def _candidates(members: csr_array, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pairs worth testing: for each subgraph, the few of other groups that share the most rare members."""
     count = members.shape[0]
     frequencies = _frequencies(members)
     rng = np.random.default_rng(0)
@@ -79,9 +112,30 @@ def _candidates(members: csr_array) -> tuple[np.ndarray, np.ndarray]:
         by_batch = batches.T.tocsr()
         batches.data = np.log(count / frequencies[members.indices]).astype(np.float32)
         for rows in _blocks(np.add.reduceat(np.minimum(frequencies, _BATCH)[members.indices], members.indptr[:-1])):
-            owners, others = _most_shared(batches[rows] @ by_batch, rows.start, row_counts(members))
+            owners, others = _most_shared(batches[rows] @ by_batch, groups[rows], groups, row_counts(members))
+            owners += rows.start
             found.append(np.minimum(owners, others) * count + np.maximum(owners, others))
     return np.divmod(np.unique(np.concatenate(found)), count)
+
+
+def _candidates_among(members: csr_array, own: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pair each of the rows `own` with the few of `other` that share the most rare members with it.
+
+    A common node stands for one batch of the others that have it, drawn at random.
+    """
+    holders = members[other].T.tocsr()
+    nodes = entry_rows(holders)
+    order = np.lexsort((np.random.default_rng(0).random(holders.nnz), nodes))
+    kept = order[np.arange(holders.nnz) - holders.indptr[nodes] < _BATCH]
+    holders = from_pairs(nodes[kept], holders.indices[kept], holders.shape)
+    asking = members[own]
+    asking.data = np.log(members.shape[0] / _frequencies(members)[asking.indices]).astype(np.float32)
+    first, second = [], []
+    for rows in _blocks(np.add.reduceat(row_counts(holders)[asking.indices], asking.indptr[:-1])):
+        owners, others = _most_shared(asking[rows] @ holders, own[rows], other, row_counts(members)[other])
+        first.append(own[rows][owners])
+        second.append(other[others])
+    return np.concatenate(first), np.concatenate(second)
 
 
 def _in_batches(members: csr_array, frequencies: np.ndarray, rng: np.random.Generator) -> csr_array:
@@ -100,15 +154,20 @@ def _in_batches(members: csr_array, frequencies: np.ndarray, rng: np.random.Gene
     return csr_array((members.data, columns, members.indptr), shape=(members.shape[0], columns.max() + 1))
 
 
-def _most_shared(shared: csr_array, first_row: int, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the places of each row's largest entries. A large subgraph shares much by chance, and counts less."""
+def _most_shared(
+    shared: csr_array, row_groups: np.ndarray, column_groups: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places of each row's largest entries outside its group.
+
+    `sizes` are those of the columns' subgraphs. A large one shares much by chance, and counts less.
+    """
     rows = entry_rows(shared).astype(np.int64)
     values = shared.data / np.sqrt(sizes[shared.indices])
-    values[rows + first_row == shared.indices] = 0
+    values[row_groups[rows] == column_groups[shared.indices]] = 0
     order = np.argsort(rows - values / (2 * values.max(initial=1)), kind="stable")
-    kept = order[np.arange(len(order)) - shared.indptr[rows] < _CANDIDATES_EACH]
+    kept = order[np.arange(len(order)) - shared.indptr[rows] < CANDIDATES_EACH]
     kept = kept[values[kept] > 0]
-    return rows[kept] + first_row, shared.indices[kept].astype(np.int64)
+    return rows[kept], shared.indices[kept].astype(np.int64)
 
 
 def _compared(members: csr_array, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

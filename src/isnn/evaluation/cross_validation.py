@@ -149,7 +149,7 @@ class CrossValidation:
 
     @cached_property
     def _covariates_alone(self) -> Dataset:
-        return self.dataset.with_covariates_alone()
+        return self.dataset.with_covariates_and_sizes_alone()
 
     def _dataset_of(self, candidate: Candidate) -> Dataset:
         if candidate.control is None:

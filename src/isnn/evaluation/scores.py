@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isnn.data.dataset import Dataset
-from isnn.data.groups import relatives_among
+from isnn.data.groups import find_kinship
 from isnn.io.console import counted
 from isnn.render.text import listed, number
 from isnn.runs.held_out import predictions_of, thresholds_for
@@ -109,7 +109,7 @@ def related_to_training(dataset: Dataset, rows: np.ndarray, models: np.ndarray, 
     `models` has each row's model, and `trained` marks the rows of each model.
     """
     labelled = np.flatnonzero(dataset.labels.any(axis=1))
-    links = relatives_among(dataset.members[labelled], dataset.labels[labelled])
+    links = find_kinship(dataset.members[labelled], dataset.labels[labelled], labelled, None).links
     own = labelled[np.r_[links.first, links.second]]
     relative = labelled[np.r_[links.second, links.first]]
     model_of = np.zeros(len(dataset.labels), int)

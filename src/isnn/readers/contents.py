@@ -1,6 +1,7 @@
 """Checks a graph and its subgraphs against each other, whether they came from files or from Python objects."""
 
 import logging
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -40,6 +41,8 @@ class Contents:
     """How many distinct members were dropped, as the graph lacks them."""
     emptied: int = 0
     """How many subgraphs were dropped, as the graph has none of their members."""
+    has_published_groups: bool = False
+    """Whether the groups define a known dataset's splits and folds, so that relatives must not change them."""
 
 
 def checked_contents(
@@ -115,6 +118,7 @@ def _classes(
     is_numbering = set(map(plain_number, classes)) <= set(map(str, range(len(classes) + 1)))
     are_thin = given < 10 * len(classes) and len(classes) > (10 if fractions else 20)
     is_target = (fractions and mostly_single and len(classes) > 4) or (numeric and are_thin and not is_numbering)
+    is_target = is_target or (numeric and not fractions and _fill_a_range(classes))
     if is_target and not (options and "exact-labels" in options.format):
         remedy = f"give {options.spell(format='exact-labels')}" if options else "put a letter before each"
         raise InputError(
@@ -125,3 +129,12 @@ def _classes(
     if (mostly_single and len(classes) >= 10) or (numeric and len(classes) > (10 if fractions else 30)):
         log.warning(f"{found} Each is read as a class, though they may be measurements or names. {advice}")
     return classes
+
+
+def _fill_a_range(whole_numbers: Sequence[str]) -> bool:
+    """Say whether over ten numbers take most of the steps of a range, as ages do. Classes count up from 0 or 1."""
+    values = sorted({int(plain_number(name)) for name in whole_numbers})
+    if len(values) <= 10:
+        return False
+    step = math.gcd(*(value - values[0] for value in values))
+    return values[0] not in (-step, 0, step) and 2 * len(values) > (values[-1] - values[0]) // step

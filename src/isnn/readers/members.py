@@ -41,6 +41,7 @@ class Entry(NamedTuple):
     fold: str | None = None
     group: str | None = None
     other_columns: Mapping[str, str] = {}
+    time: str | None = None
 
 
 @dataclass
@@ -54,6 +55,8 @@ class Subgraph:
     split: str | None = None
     fold: str | None = None
     group: str | None = None
+    times: dict[str, str] = field(default_factory=dict)
+    """Each time that its rows have, as it was written, and where."""
     dropped: tuple[str, ...] = ()
     """The members that were left out, as the graph lacks them."""
     other_columns: dict[str, str | None] = field(default_factory=dict)

@@ -133,6 +133,8 @@ def _merge(subgraph: Subgraph, entry: Entry) -> None:
     for node in entry.nodes:
         subgraph.nodes.setdefault(node, entry.where)
     subgraph.labels.update(entry.labels)
+    if entry.time:
+        subgraph.times.setdefault(entry.time, entry.where)
     for name, cell in entry.other_columns.items():
         # A value that is written in only one of a subgraph's rows stands for all of them.
         if subgraph.other_columns.setdefault(name, cell) == "":

@@ -22,6 +22,8 @@ USUAL_NAMES = {
     "split": ("split", "set", "subset", "partition"),
     "fold": ("fold", "folds", "foldid", "cvfold", "kfold"),
     "group": ("group",),
+    # A column called `time` often holds a duration, such as a survival time.
+    "time": ("timestamp", "date"),
 }
 _LIST_NAMES = (*USUAL_NAMES["node"], *USUAL_NAMES["nodes"], "id", "symbol", "genesymbol", "x")
 
@@ -56,9 +58,11 @@ def find_places(table: Table, nodes: KnownIds) -> dict[str, int]:
         is_settled = file.declines(role) or (role in asked and role not in ("subgraph", "node", "nodes"))
         if role in places or is_settled or (role in ("node", "nodes") and {"node", "nodes"} & {*asked} & {*places}):
             continue
+        present = [header_word(name) for place, name in enumerate(table.names) if place not in places.values()]
+        if role == "time":
+            words = tuple(word for word in words if word in present)[:1]
         if role == "subgraph" and "node" not in places:
             # With a row for each subgraph, a name that merged two of them would be refused, so any name will do.
-            present = [header_word(name) for place, name in enumerate(table.names) if place not in places.values()]
             words = tuple(sorted(set(words).intersection(present), key=_name_rank)[:1])
         if (place := table.usual_place(role, words, places.values())) is not None:
             places[role] = place
@@ -111,6 +115,8 @@ def read(table: Table, places: dict[str, int], nodes: KnownIds, joiner: str = "|
     if unused := [name for name in others if header_word(name) not in covariates]:
         advice = file.options.spell(covariates="NAME")
         file.skipped.append(f"the columns {some(unused, 8)}, which have no role; to use one, give {advice}")
+    if "time" in places and header_word(file.roles["time"]) in covariates:
+        others[file.roles["time"]] = places["time"]
     labels = read_labels(file, _survey(table, places), joiner)
     node_joiner = _node_joiner(table.column(places["nodes"]), nodes, joiner) if "nodes" in places else ""
     split_advice = f" If the column holds no splits, give {file.column_option(split='none')}." if table.header else ""
@@ -131,6 +137,7 @@ def read(table: Table, places: dict[str, int], nodes: KnownIds, joiner: str = "|
             cells.get("fold") or None,
             cells.get("group") or None,
             {name: row[place] for name, place in others.items()},
+            cells.get("time"),
         )
 
 
