@@ -23,7 +23,7 @@ def latest_times(subgraphs: Sequence[Subgraph], advice: str) -> tuple[np.ndarray
     """
     where = {cell: line for subgraph in subgraphs for cell, line in subgraph.times.items() if cell not in _GAPS}
     cells = list(where)
-    if all(map(is_number, cells)):
+    if all(is_number(cell) and not _YEAR_LAST.match(cell) for cell in cells):
         values = Numbers("time", advice).read(cells, lambda place: where[cells[place]])
     else:
         values = _order_of_dates(where, advice)
