@@ -11,7 +11,7 @@ from pydantic import BeforeValidator
 from isnn.io.settings import Settings, split_commas, suggestion
 
 EDGE_ROLES = ("source", "target", "weight")
-ROLES = (*EDGE_ROLES, "subgraph", "node", "nodes", "label", "split", "fold", "group")
+ROLES = (*EDGE_ROLES, "subgraph", "node", "nodes", "label", "split", "fold", "group", "time")
 NONE = "none"
 """In place of a column's name or of the features' file, this says that there is none."""
 UnknownNodes = Literal["error", "drop", "isolate"]
@@ -91,7 +91,7 @@ class ReadOptions(Settings):
 
     def without_labels(self) -> Self:
         """Return these options for subgraphs whose labels, splits, folds and groups are not read."""
-        declined = dict.fromkeys(("label", "split", "fold", "group"), (NONE,))
+        declined = dict.fromkeys(("label", "split", "fold", "group", "time"), (NONE,))
         return self.model_copy(update={"column": self.column | declined})
 
     def spell(self, **settings: str | bool | Mapping[str, object]) -> str:
