@@ -14,10 +14,11 @@ from sklearn.metrics import average_precision_score, log_loss
 
 import isnn
 from isnn.io.files import read_arrays
-from isnn.methods.auto import Params, forest, models, node_models, race, stacking
+from isnn.methods.auto import Params, forest, limits, node_models, race, stacking
 from isnn.methods.auto.logistic import BIAS_SCALE, centred_with_bias, logistic_stages
 from isnn.methods.auto.task import Task, inner_folds, row_weights
 from isnn.methods.auto.views import node_tables, views_of_problem
+from isnn.runs.left_out import left_out_for_size
 
 
 def fitted(dataset, folder):
@@ -245,9 +246,12 @@ def test_the_stack_recovers_the_weights_that_made_the_labels_and_gives_none_belo
     np.testing.assert_allclose(stack.bias - stack.bias.mean(), [1, 0, -1], atol=0.1)
 
 
-def test_on_large_data_isnn_plus_is_left_out_and_the_model_still_opens(tmp_path, monkeypatch):
-    monkeypatch.setattr(models, "MOST_NODES_FOR_ISNN_PLUS", 10)
+def test_on_large_data_isnn_plus_is_left_out_which_is_said_and_the_model_still_opens(tmp_path, monkeypatch):
     dataset = toy()
+    assert left_out_for_size(dataset, {}) == []
+    monkeypatch.setitem(limits.MOST_FOR_ISNN_PLUS, "nodes", 10)
+    (sentence,) = left_out_for_size(dataset, {})
+    assert "left out its model isnn_plus" in sentence and "has 60 nodes and that model takes 10." in sentence
     record, _, probabilities = fitted(dataset, tmp_path)
     assert "isnn_plus" not in [model["name"] for model in record["members"]]
     found = isnn.load_model(tmp_path).predict_proba(node_lists(dataset, dataset.rows("test")))

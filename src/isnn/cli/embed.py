@@ -2,9 +2,12 @@
 
 import sys
 
+from threadpoolctl import threadpool_limits
+
 from isnn.cli.arguments import Embed
 from isnn.io.console import counted
 from isnn.io.files import check_outputs, write_csv
+from isnn.io.machine import usable_cores
 from isnn.readers.dataset_files import InputFiles
 from isnn.readers.layout import split_sheet
 from isnn.readers.options import CommandOptions
@@ -16,7 +19,8 @@ def run(given: Embed) -> None:
     files = InputFiles(given.data_dir, CommandOptions.from_attributes(given).without_labels())
     check_outputs([given.out], [split_sheet(file.path)[0] for file in files.files])
     contents = files.read_contents(needs_labels=False)
-    embedding = fit_embedding(contents, wanted)
+    with threadpool_limits(usable_cores()):
+        embedding = fit_embedding(contents, wanted)
     names = [subgraph.name for subgraph in contents.subgraphs]
     columns = embedding.column_names
     write_csv(given.out, ["subgraph", *columns], zip(names, *embedding.fitted.T, strict=True))

@@ -12,7 +12,7 @@ from filelock import SoftFileLease, Timeout
 from isnn.doctor.finding import Finding, gigabytes
 from isnn.io import locks
 from isnn.io.console import counted
-from isnn.io.machine import machine_bytes, usable_cores
+from isnn.io.machine import allowed_cores, machine_bytes
 
 _ELSEWHERE = "Work in a folder on another filesystem, with: snakemake --directory FOLDER"
 _LEAST_FREE_BYTES = 10**9
@@ -23,7 +23,7 @@ _LOCAL_LOCK_OPTIONS = {"localflock", "nolock", "local_lock=all", "local_lock=flo
 def check_memory(job_mb: int) -> Finding:
     """Compare the free memory with what the largest job asks for."""
     free = min(psutil.virtual_memory().available, machine_bytes())
-    cores = usable_cores()
+    cores = allowed_cores()
     text = f"{gigabytes(free)} of memory is free for {counted(cores, 'core')}, and the largest job asks for "
     text += f"{gigabytes(job_mb * 1e6)}."
     if job_mb * 1e6 > free:

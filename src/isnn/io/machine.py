@@ -7,9 +7,20 @@ from pathlib import Path
 from isnn.errors import InputError
 
 
+def allowed_cores() -> int:
+    """Return the cores that this process may have, by its affinity and by the quota of a container or a job."""
+    # Commands that never ask for cores are spared this import.
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
 def usable_cores() -> int:
-    """Return the cores that this process is allowed, where the system says that, and otherwise all."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return the allowed cores, or fewer if OMP_NUM_THREADS says so. OpenMP reads that as a list, outermost first."""
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if asked.isdecimal() and int(asked):
+        return min(int(asked), allowed_cores())
+    return allowed_cores()
 
 
 def machine_bytes() -> int:

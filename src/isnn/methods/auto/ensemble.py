@@ -84,6 +84,8 @@ class Ensemble:
             self.embed_rests,
             known_embeddings=self.arrays["parts"],
             on_graph=lambda later: Ensemble(self.problem, self.params, self.arrays, later).predictor(),
+            views=self.views,
+            embed_views=self.parts,
         )
 
     def model_scores(self) -> list[dict[str, Any]]:
@@ -99,22 +101,24 @@ class Ensemble:
 
     def embed(self, members: csr_array, covariates: np.ndarray | None = None) -> np.ndarray:
         """Return the `parts` of new subgraphs."""
-        return self.parts(members, self._views(members, covariates))
+        return self.parts(members, self.views(members, covariates))
 
     def embed_rests(
         self, rests: csr_array, wholes: csr_array, owners: np.ndarray, covariates: np.ndarray | None = None
-    ) -> np.ndarray:
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Embed `rests`, each of which is a subgraph without a few of its members. `owners` has its row of `wholes`.
 
         One member changes a large subgraph's structure little. So the structure is not described anew, unless it counts
         for much in that subgraph's scores. `covariates` are those of the wholes. On the 26 largest subgraphs of PPI-BP,
         `isnn predict --explain` takes 2.3 s so, and 5.7 s otherwise.
+
+        Return the rests' `parts`, and whether each is rough, as it kept the structure of its whole.
         """
         large = np.flatnonzero(row_counts(wholes) > _LARGEST_DESCRIBED_ANEW)
         parts = np.empty((rests.shape[0], self.arrays["weights"].size), np.float32)
         is_done = np.zeros(len(parts), bool)
         for row in large.tolist():
-            views = self._views(wholes[[row]], rows_of(covariates, [row]))
+            views = self.views(wholes[[row]], rows_of(covariates, [row]))
             if self._share_of_structure(self.parts(wholes[[row]], views)[0]) > _MOST_SHARE_OF_STRUCTURE:
                 continue
             is_own = owners == row
@@ -123,7 +127,7 @@ class Ensemble:
             is_done |= is_own
         if not is_done.all():
             parts[~is_done] = self.embed(rests[~is_done], rows_of(covariates, owners[~is_done]))
-        return parts
+        return parts, is_done
 
     def _share_of_structure(self, parts: np.ndarray) -> float:
         """Return how much the models that see shape or border count: for one subgraph or, if more, for all."""
@@ -134,7 +138,7 @@ class Ensemble:
         sees_structure = [not {*POOLED_VIEWS, "covariates"}.issuperset(model.views) for model in self.models]
         return max(sizes[sees_structure].sum() / (sizes.sum() or 1), self.arrays["shares"][sees_structure].sum())
 
-    def _views(self, members: csr_array, covariates: np.ndarray | None) -> Arrays:
+    def views(self, members: csr_array, covariates: np.ndarray | None) -> Arrays:
         views = views_of(self.scene.problem, members, self.scene.tables)
         if covariates is not None:
             views["covariates"] = covariate_view(self.scene.problem, covariates)

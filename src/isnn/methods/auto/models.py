@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, vstack
 
 from isnn.graph.direction import outside_ends
 from isnn.graph.growth import padded, placed_by_neighbours
-from isnn.graph.induced import blocks_of_subgraphs, member_degrees, member_edges
+from isnn.graph.induced import blocks_of_subgraphs, member_edges
 from isnn.graph.matrices import degrees, normalised, pooled, with_self_loops
 from isnn.graph.pairs import row_blocks, unit_rows
 from isnn.graph.problem import Problem
@@ -18,6 +18,7 @@ from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods import isnn_plus
 from isnn.methods.auto.forest import forest_scores, forest_stages
+from isnn.methods.auto.limits import why_no_counterparties, why_no_isnn_plus
 from isnn.methods.auto.model import Model, Scene, Scorer
 from isnn.methods.auto.node_models import CommonNodes, NodeVotes
 from isnn.methods.auto.params import Params
@@ -26,13 +27,9 @@ from isnn.methods.auto.task import Task
 from isnn.methods.auto.views import LEADING
 from isnn.methods.isnn_plus.predictor import predictor as plus_predictor
 
-# ISNN+ passes over the whole graph some thousand times, so it is left out beyond these sizes.
-MOST_NODES_FOR_ISNN_PLUS, MOST_EDGES_FOR_ISNN_PLUS, MOST_ROWS_FOR_ISNN_PLUS = 250_000, 10_000_000, 50_000
 # Up to this many training rows, the kernel of ISNN+ may be computed once and kept. On 1,100 subgraphs of some 60
 # classes, `isnn fit` takes 10 s with it and 26 s without.
 _MOST_ROWS_OF_A_KEPT_KERNEL = 8192
-# The model `counterparties` costs by the edges at the training rows' members, times the classes.
-_MOST_WORK_OF_COUNTERPARTIES = 20_000_000
 # The columns of these views each have their own unit. Those of a place share theirs.
 _DESCRIPTIONS = ("shape", "border", "direction", "flows")
 
@@ -259,7 +256,7 @@ class Forest:
 
 
 def models_for(problem: Problem, params: Params, tables: Arrays) -> list[Model]:
-    """Only the data's sizes decide, so a run repeats on any machine."""
+    """Return the models that suit the data, but for those that its size rules out."""
     rows, has_features = len(problem.train_labels), bool(problem.features.shape[1])
     trees = max(1, int(params.trees * np.clip(500 / rows, 0.25, 1)))
     attributes = ("attributes", "central_attributes", "extreme_attributes") if has_features else ()
@@ -268,8 +265,7 @@ def models_for(problem: Problem, params: Params, tables: Arrays) -> list[Model]:
         return Forest(name, sees, views, trees, problem.multilabel)
 
     models: list[Model] = [Membership(problem)]
-    nodes, edges = problem.adjacency.shape[0], problem.adjacency.nnz // 2
-    if nodes <= MOST_NODES_FOR_ISNN_PLUS and edges <= MOST_EDGES_FOR_ISNN_PLUS and rows <= MOST_ROWS_FOR_ISNN_PLUS:
+    if not why_no_isnn_plus(problem):
         features = tables["attributes" if has_features else "coordinates"]
         plus_params = isnn_plus.Params(width=params.width)
         models.append(IsnnPlus(replace(problem, features=features), plus_params, has_features))
@@ -300,8 +296,7 @@ def models_for(problem: Problem, params: Params, tables: Arrays) -> list[Model]:
             ),
             forest("directed_rules", "rules that mix direction and place", *directed, "place", *ends),
         ]
-        work = member_degrees(problem.adjacency, problem.members[problem.rows("train")]).sum() * problem.class_count
-        if work <= _MOST_WORK_OF_COUNTERPARTIES:
+        if not why_no_counterparties(problem):
             models.append(Counterparties(problem))
     if problem.covariates is not None:
         models += [

@@ -15,9 +15,9 @@ from isnn.graph.shape import Columns, quick_shape_columns, ratio, shape_columns,
 from isnn.io.cache import cached
 from isnn.io.files import Arrays
 from isnn.methods.auto.covariates import covariate_view
+from isnn.methods.auto.limits import MOST_ATTRIBUTES
 from isnn.methods.auto.params import VERSION, Params
 
-_MOST_ATTRIBUTES = 128
 # Forests split on single columns, so they get only the leading ones of a wide view.
 LEADING = 16
 POOLED_VIEWS = ("place", "central_place", "attributes", "central_attributes", "extreme_attributes")
@@ -65,12 +65,12 @@ def _attributes(features: np.ndarray, others: np.ndarray | None = None) -> np.nd
         return standard
 
     wanted = standardised(features if others is None else others)
-    if features.shape[1] <= _MOST_ATTRIBUTES:
+    if features.shape[1] <= MOST_ATTRIBUTES:
         return wanted
     from sklearn.utils.extmath import randomized_svd
 
     standard = wanted if others is None else standardised(features)
-    return wanted @ randomized_svd(standard, _MOST_ATTRIBUTES, random_state=0)[2].T
+    return wanted @ randomized_svd(standard, MOST_ATTRIBUTES, random_state=0)[2].T
 
 
 def views_of_problem(problem: Problem, tables: Arrays) -> Arrays:

@@ -1,0 +1,79 @@
+"""What `auto` leaves out of large data. Only the data's sizes decide, so a run repeats on any machine."""
+
+from isnn.graph.coordinates import coordinate_count
+from isnn.graph.induced import member_degrees
+from isnn.graph.matrices import row_counts
+from isnn.graph.problem import Problem
+from isnn.graph.shape import MOST_DENSE_NODES
+from isnn.io.console import counted
+from isnn.methods.auto.params import Params
+
+MOST_ATTRIBUTES = 128
+# ISNN+ passes over the whole graph some thousand times.
+MOST_FOR_ISNN_PLUS = {"nodes": 250_000, "edges": 10_000_000, "training subgraphs": 50_000}
+# The model `counterparties` costs by the edges at the training rows' members, times the classes.
+MOST_WORK_OF_COUNTERPARTIES = 20_000_000
+
+
+def left_out(problem: Problem, params: Params) -> list[str]:
+    """Return a sentence for each thing that is left out for the data's size."""
+    sentences = [
+        why_no_isnn_plus(problem),
+        why_no_counterparties(problem),
+        _fewer_coordinates(problem, params),
+        _fewer_features(problem),
+        _parts_of_large_subgraphs(problem),
+    ]
+    return [sentence for sentence in sentences if sentence]
+
+
+def why_no_isnn_plus(problem: Problem) -> str | None:
+    sizes = {
+        "nodes": problem.adjacency.shape[0],
+        "edges": problem.adjacency.nnz // 2,
+        "training subgraphs": len(problem.train_labels),
+    }
+    for name, most in MOST_FOR_ISNN_PLUS.items():
+        if sizes[name] > most:
+            return (
+                f"auto left out its model isnn_plus, which sees what lies several steps from a subgraph, as the data "
+                f"has {sizes[name]:,} {name} and that model takes {most:,}."
+            )
+    return None
+
+
+def why_no_counterparties(problem: Problem) -> str | None:
+    if problem.arrows is None:
+        return None
+    edges = int(member_degrees(problem.adjacency, problem.members[problem.rows("train")]).sum())
+    if edges * problem.class_count <= MOST_WORK_OF_COUNTERPARTIES:
+        return None
+    return (
+        f"auto left out its model counterparties, which sees which nodes send to a subgraph and receive from it, as "
+        f"{edges:,} edges at the training subgraphs are too many for {problem.class_count:,} classes."
+    )
+
+
+def _fewer_coordinates(problem: Problem, params: Params) -> str | None:
+    nodes = problem.adjacency.shape[0]
+    width = coordinate_count(nodes, params.width)
+    if width == params.width:
+        return None
+    return f"auto placed each node by {width} coordinates and not {params.width}, as the graph has {nodes:,} nodes."
+
+
+def _fewer_features(problem: Problem) -> str | None:
+    count = problem.features.shape[1]
+    if count <= MOST_ATTRIBUTES:
+        return None
+    return f"auto saw the {count:,} node features only through their first {MOST_ATTRIBUTES} principal components."
+
+
+def _parts_of_large_subgraphs(problem: Problem) -> str | None:
+    count = int((row_counts(problem.members) > MOST_DENSE_NODES).sum())
+    if not count:
+        return None
+    return (
+        f"In {counted(count, 'large subgraph')}, auto measured motifs, distances and spectra only among the "
+        f"{MOST_DENSE_NODES} best connected members. Its other measures and models saw all members."
+    )
