@@ -23,7 +23,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 import isnn
-from isnn import classifier
+from isnn.classifier import estimator as estimator_module
 from isnn.runs import features
 
 GRAPH = nx.connected_caveman_graph(3, 15)
@@ -99,8 +99,8 @@ def test_named_arguments_that_scikit_learn_has_split_in_two_orders_are_refused()
 
 
 def test_groups_and_weights_are_routed_through_a_pipeline_and_a_grid_search(monkeypatch):
-    datasets, fit = [], classifier.fit
-    monkeypatch.setattr(classifier, "fit", lambda dataset, *rest: datasets.append(dataset) or fit(dataset, *rest))
+    datasets, fit = [], estimator_module.fit
+    monkeypatch.setattr(estimator_module, "fit", lambda dataset, *rest: datasets.append(dataset) or fit(dataset, *rest))
     with config_context(enable_metadata_routing=True):
         model = estimator().set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
         pipeline = make_pipeline(FunctionTransformer(), model)

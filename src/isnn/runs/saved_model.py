@@ -69,21 +69,27 @@ class SavedModel:
         self._thread_pools = ThreadpoolController()
         self.graph = self.dataset.graph
         """The graph whose subgraphs it classifies. `on_graph` gives the model a later one."""
+        self.guessed_features = False
         self.node_numbers = {node: number for number, node in enumerate(self.graph.node_ids)}
         self.covariates = self.dataset.covariates if method.uses_covariates else None
 
-    def on_graph(self, graph: Graph, features: np.ndarray | None) -> Self:
-        """Return this model for a later graph and its features. The dataset's nodes come first there."""
+    def on_graph(self, graph: Graph, features: np.ndarray | None, guessed_features: bool = False) -> Self:
+        """Return this model for a later graph and its features. The dataset's nodes come first there.
+
+        With `guessed_features`, those of the new nodes were not given, but taken from their neighbours.
+        """
         assert self.predictor.on_graph is not None
         later = replace(
             self._problem,
             adjacency=graph.adjacency,
             arrows=graph.arrows,
+            edge_repeats=graph.edge_repeats,
             members=padded_matrix(self._problem.members, len(self._problem.splits), len(graph.node_ids)),
             features=np.zeros((len(graph.node_ids), 0), np.float32) if features is None else features,
         )
         model = copy.copy(self)
         model.graph = graph
+        model.guessed_features = guessed_features
         model.node_numbers = {node: number for number, node in enumerate(graph.node_ids)}
         model.predictor = self.predictor.on_graph(later)
         return model

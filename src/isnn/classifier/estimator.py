@@ -1,72 +1,29 @@
-"""The library's scikit-learn estimator."""
+"""The estimator's parameters and its training."""
 
 import os
 import tempfile
-from collections.abc import Callable, Sequence
-from functools import wraps
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, ParamSpec, Self, TypeVar
+from typing import Any, ClassVar, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.exceptions import NotFittedError
 
+from isnn.classifier.answering import Answering
+from isnn.classifier.keywords import also_named
 from isnn.data.dataset import Dataset
 from isnn.data.folds import with_validation_rows
 from isnn.data.given_subgraphs import GivenSubgraphs
 from isnn.data.graph_objects import graph_and_features, node_features
 from isnn.data.label_form import LabelForm
-from isnn.data.subgraph_objects import Subgraphs, as_subgraphs
+from isnn.data.subgraph_objects import Subgraphs
 from isnn.errors import InputError
-from isnn.evaluation.explanation import explanations
-from isnn.evaluation.prediction import Advice, Predictions
-from isnn.io.files import read_json
 from isnn.io.settings import suggestion
 from isnn.methods.registry import ResolvedMethod, load, resolve
-from isnn.readers.ids import plain_number
 from isnn.readers.options import ReadOptions, Repeats, UnknownNodes
 from isnn.runs.fitting import FitOptions, fit, identity_of, refuse_if_diverged
 from isnn.runs.later_graph import later_options, on_later_graph
 from isnn.runs.run import Resources, Run
-from isnn.runs.saved_model import SavedModel
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-_ADVICE = Advice(
-    unknown_nodes='To leave such members out, call set_params(unknown_nodes="drop"). '
-    "For a graph that has grown, call with_graph.",
-    covariates="Give a DataFrame with those columns, and with the subgraphs in the column nodes.",
-)
-
-
-class Neighbour(NamedTuple):
-    """A training subgraph that is near a new one, by the cosine similarity of their embeddings."""
-
-    subgraph: str
-    classes: list[str]
-    similarity: float
-
-
-class _NotTrainedError(InputError, NotFittedError):
-    """scikit-learn's tools expect the second, and this library's users the first."""
-
-
-def _also_named(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
-    """Let the argument that scikit-learn calls X also be given by a name that says what it is, as in other methods."""
-
-    def decorate(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-        @wraps(method)
-        def renaming(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-            for name in names:
-                if name in keywords and "X" not in keywords:
-                    keywords["X"] = keywords.pop(name)
-            return method(*arguments, **keywords)
-
-        return renaming
-
-    return decorate
 
 
 def _method_name(method: Any) -> str:
@@ -75,7 +32,7 @@ def _method_name(method: Any) -> str:
     return os.fspath(method)
 
 
-class SubgraphClassifier(ClassifierMixin, BaseEstimator):
+class SubgraphClassifier(Answering, ClassifierMixin, BaseEstimator):
     """Trains one method, and classifies new subgraphs of the same graph. It is a scikit-learn estimator.
 
     Subgraphs are collections of node ids. Beyond rounding, no result depends on the other subgraphs of the call.
@@ -88,7 +45,8 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         unknown_nodes: Whether a member that the graph lacks is an `"error"`, is left out (`"drop"`), or becomes a
             node with no edge in training and is left out later (`"isolate"`).
         directed: Whether the graph's edges have a direction. By default its object says so.
-        repeats: Whether parallel edges count `"once"`, or have the `"sum"` or the `"max"` of their weights.
+        repeats: Whether parallel edges count `"once"`, or have the `"sum"` or the `"max"` of their weights. By
+            default `auto` sees how often an edge occurs, and for other methods it counts once.
         covariates: For `fit(X, y)`: names of columns of X, which is then a DataFrame with the subgraphs in the column
             `nodes`. New subgraphs need the same columns.
         metric: What chooses the epoch and the classes' thresholds: `micro_f1`, `macro_f1`, `auroc` or
@@ -105,13 +63,6 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         >>> model.predict([["TP53", "MDM2"]])
     """
 
-    classes_: tuple[str, ...] | np.ndarray
-    """The classes, in the order of `predict_proba`'s columns. After `fit(dataset)` they are a tuple of text."""
-    record_: dict[str, Any]
-    """The content of run.json: scores, the selected epoch and provenance."""
-    _saved: SavedModel | None = None
-    _form: LabelForm | None = None
-    _scratch: tempfile.TemporaryDirectory[str] | None = None
     # With scikit-learn's metadata routing, `fit` asks for the groups, as GroupKFold does.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
@@ -163,7 +114,7 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         self.__dict__.update({name: params[name] for name in own if name in params}, params=self.params | of_method)
         return self
 
-    @_also_named("subgraphs", "dataset")
+    @also_named("subgraphs", "dataset")
     def fit(
         self,
         X: Subgraphs | Dataset,
@@ -226,122 +177,6 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         self._scratch = scratch
         return self
 
-    @_also_named("subgraphs")
-    def predict(self, X: Subgraphs) -> list[str] | list[list[str]] | np.ndarray:
-        """Classify new subgraphs.
-
-        Args:
-            X: Collections of node ids, or a mapping from names to them.
-
-        Returns:
-            After `fit(X, y)`, an array of the form and the type that `y` had. After `fit(dataset)`, a list with a
-            class for each subgraph or, for multi-label data, a list of classes.
-        """
-        new = self._predictions(X)
-        if self._form:
-            return self._form.labels_for(self._in_order_of_classes(new.predicted))
-        return new.class_names if self._model.multilabel else [only for (only,) in new.class_names]
-
-    @_also_named("subgraphs")
-    def predict_proba(self, X: Subgraphs) -> np.ndarray:
-        """Give the probability of each class.
-
-        Args:
-            X: Collections of node ids, or a mapping from names to them.
-
-        Returns:
-            An array with one row a subgraph, and one column for each of `classes_`.
-        """
-        return self._in_order_of_classes(self._predictions(X).probabilities)
-
-    @_also_named("subgraphs")
-    def score(self, X: Subgraphs, y: Any, sample_weight: Any = None) -> float:
-        """Give micro-F1, which is the accuracy where each subgraph has one label.
-
-        Args:
-            X: Collections of node ids, or a mapping from names to them.
-            y: Their labels, in any form that `fit` takes. A subgraph with none is not scored.
-            sample_weight: A weight for each subgraph.
-
-        Returns:
-            A score from 0 to 1.
-        """
-        given = GivenSubgraphs(X)
-        labels = [{plain_number(str(value)) for value in row} for row in given.labels(y)]
-        weights = given.weights(sample_weight, labels)
-        predicted = [set(map(plain_number, names)) for names in self._predictions(X).class_names]
-        hits = [len(own & found) for own, found in zip(labels, predicted, strict=True)]
-        totals = [len(own) + len(found) for own, found in zip(labels, predicted, strict=True)]
-        return float(2 * (weights @ hits) / (weights @ totals))
-
-    def trust(self, subgraphs: Subgraphs) -> np.ndarray:
-        """Say how often the model was right on held-out subgraphs like each of these.
-
-        Args:
-            subgraphs: Collections of node ids, or a mapping from names to them.
-
-        Returns:
-            An array with a share from 0 to 1 for each subgraph. It is NaN where the model was not tested on any such
-            subgraph, where it gives no class, and throughout if it has too few held-out predictions or stored none.
-        """
-        return self._predictions(subgraphs).trust.share
-
-    def unfamiliar(self, subgraphs: Subgraphs) -> np.ndarray:
-        """Say which subgraphs are unlike those in training. About 5% of ordinary ones are.
-
-        Args:
-            subgraphs: Collections of node ids, or a mapping from names to them.
-
-        Returns:
-            An array with a boolean for each subgraph.
-        """
-        return self._predictions(subgraphs).unfamiliar
-
-    def explain(self, subgraphs: Subgraphs) -> list[dict[Any, dict[str, float]]]:
-        """Give each member's part in the prediction: how far the class's log-odds fall without it.
-
-        Args:
-            subgraphs: Collections of node ids, or a mapping from names to them.
-
-        Returns:
-            For each subgraph, a mapping from each predicted class to its members' parts, largest first.
-        """
-        new = self._predictions(subgraphs)
-        node_ids = self._model.graph.node_ids
-        classes = np.array(self.classes_, object)[self._columns]
-        return [
-            {
-                classes[column]: {node_ids[node]: part for node, part in parts.items()}
-                for column, parts in explanation.ranked().items()
-            }
-            for explanation in explanations(self._model, new.members, new.covariates)
-        ]
-
-    def embed(self, subgraphs: Subgraphs) -> np.ndarray:
-        """Give the vectors that the method's last layers classify.
-
-        Args:
-            subgraphs: Collections of node ids, or a mapping from names to them.
-
-        Returns:
-            An array with one row a subgraph.
-        """
-        return self._predictions(subgraphs).embeddings
-
-    def nearest(self, subgraphs: Subgraphs, count: int = 3) -> list[list[Neighbour]]:
-        """Find the training subgraphs that are most like each new one.
-
-        Args:
-            subgraphs: Collections of node ids, or a mapping from names to them.
-            count: How many to find for each.
-
-        Returns:
-            A list of neighbours for each subgraph, nearest first.
-        """
-        if count < 1:
-            raise InputError(f"count must be at least 1, not {count}.")
-        return [[Neighbour(*fields) for fields in row] for row in self._model.evidence(self.embed(subgraphs), count)]
-
     def with_graph(self, graph: Any, features: Any = None) -> Self:
         """Return a classifier for subgraphs of a later graph, with no training. Only the method `auto` can do that.
 
@@ -366,14 +201,6 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         copy.__dict__ = vars(self) | {"_saved": on_later_graph(model, later, features, options)}
         return copy
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write a folder that `load_model` and `isnn predict` can open.
-
-        Args:
-            folder: A folder that is empty, or does not exist yet.
-        """
-        self._model.copy_to(Path(folder))
-
     def __sklearn_clone__(self) -> Self:
         """Clone as scikit-learn does, but share the graph and the features, which may be large and never change."""
         bare = object.__new__(type(self))
@@ -386,33 +213,6 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.one_d_array = True
         tags.input_tags.two_d_array = False
         return tags
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return self._saved is not None
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Carry the saved model's files, so that another process needs neither our folder nor our objects."""
-        state = {name: value for name, value in vars(self).items() if name != "_scratch"}
-        if self._saved is not None:
-            with tempfile.TemporaryDirectory(prefix="isnn-") as copy:
-                self._saved.copy_to(Path(copy))
-                state["_saved"] = self._saved.source, {path.name: path.read_bytes() for path in Path(copy).iterdir()}
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
-        if isinstance(state.get("_saved"), tuple):
-            source, files = state["_saved"]
-            self._scratch = tempfile.TemporaryDirectory(prefix="isnn-")
-            for name, content in files.items():
-                Path(self._scratch.name, name).write_bytes(content)
-            self._open(Path(self._scratch.name), Path(source), self._form)
-
-    @property
-    def _model(self) -> SavedModel:
-        if self._saved is None:
-            raise _NotTrainedError("This classifier is not trained yet. Call fit, or use load_model.")
-        return self._saved
 
     def _training_dataset(
         self,
@@ -429,38 +229,6 @@ class SubgraphClassifier(ClassifierMixin, BaseEstimator):
         dataset = given.for_training(self.graph, self.features, labels, groups, sample_weight, self._read_options())
         run = Run(identity_of(dataset, method, options.seed, options.epochs), implementation, Path())
         return with_validation_rows(dataset) if run.selects_epoch else dataset
-
-    def _read_options(self) -> ReadOptions:
-        if not isinstance(self.covariates, str | list | tuple | None):
-            raise InputError("covariates takes the names of columns. Put their values in X, beside its column nodes.")
-        names = ("unknown_nodes", "directed", "repeats", "covariates")
-        return ReadOptions.parse({name: getattr(self, name) for name in names}, "Options")
-
-    def _predictions(self, subgraphs: Subgraphs) -> Predictions:
-        """Each subgraph must keep its row, so one that has no member in the graph is always refused."""
-        policy: UnknownNodes = "error" if self._read_options().unknown_nodes == "error" else "drop"
-        new = Predictions(self._model, as_subgraphs(subgraphs), policy, _ADVICE)
-        if new.left_out:
-            raise InputError(f"{new.left_out[0].where} has no member in the graph, so it can't be classified.")
-        return new
-
-    def _in_order_of_classes(self, columns: np.ndarray) -> np.ndarray:
-        """Turn an array with a column for each of the dataset's classes into one with a column for each of ours."""
-        result = np.zeros((len(columns), len(self.classes_)), columns.dtype)
-        result[:, self._columns] = columns
-        return result
-
-    def _open(self, folder: Path, method_file: Path | None, form: LabelForm | None) -> None:
-        model = SavedModel(folder, method_file)
-        stored = model.dataset.classes
-        record = model.run.files.record
-        self.record_ = read_json(record) if record.exists() else {}
-        # A dataset sorts its classes in its own way, and lacks one that no subgraph has.
-        places = {name: place for place, name in enumerate(form.names if form else stored)}
-        self._columns = [places[name] for name in stored]
-        self.classes_ = form.classes if form else stored
-        self._form = form
-        self._saved = model
 
 
 def load_model(folder: str | PathLike[str], method_file: str | PathLike[str] | None = None) -> SubgraphClassifier:

@@ -1,0 +1,173 @@
+"""All that a trained estimator says about new subgraphs."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from isnn.classifier.keywords import also_named
+from isnn.classifier.storing import Storing
+from isnn.data.given_subgraphs import GivenSubgraphs
+from isnn.data.subgraph_objects import Subgraphs, as_subgraphs
+from isnn.errors import InputError
+from isnn.evaluation.explanation import explanations
+from isnn.evaluation.prediction import Advice, Predictions
+from isnn.readers.ids import plain_number
+from isnn.readers.options import ReadOptions, Repeats, UnknownNodes
+
+_ADVICE = Advice(
+    unknown_nodes='To leave such members out, call set_params(unknown_nodes="drop"). '
+    "For a graph that has grown, call with_graph.",
+    covariates="Give a DataFrame with those columns, and with the subgraphs in the column nodes.",
+)
+
+
+class Neighbour(NamedTuple):
+    """A training subgraph that is near a new one, by the cosine similarity of their embeddings."""
+
+    subgraph: str
+    classes: list[str]
+    similarity: float
+
+
+class Answering(Storing):
+    unknown_nodes: UnknownNodes
+    directed: bool | None
+    repeats: Repeats | None
+    covariates: str | Sequence[str] | None
+
+    @also_named("subgraphs")
+    def predict(self, X: Subgraphs) -> list[str] | list[list[str]] | np.ndarray:
+        """Classify new subgraphs.
+
+        Args:
+            X: Collections of node ids, or a mapping from names to them.
+
+        Returns:
+            After `fit(X, y)`, an array of the form and the type that `y` had. After `fit(dataset)`, a list with a
+            class for each subgraph or, for multi-label data, a list of classes.
+        """
+        new = self._predictions(X)
+        if self._form:
+            return self._form.labels_for(self._in_order_of_classes(new.predicted))
+        return new.class_names if self._model.multilabel else [only for (only,) in new.class_names]
+
+    @also_named("subgraphs")
+    def predict_proba(self, X: Subgraphs) -> np.ndarray:
+        """Give the probability of each class.
+
+        Args:
+            X: Collections of node ids, or a mapping from names to them.
+
+        Returns:
+            An array with one row a subgraph, and one column for each of `classes_`.
+        """
+        return self._in_order_of_classes(self._predictions(X).probabilities)
+
+    @also_named("subgraphs")
+    def score(self, X: Subgraphs, y: Any, sample_weight: Any = None) -> float:
+        """Give micro-F1, which is the accuracy where each subgraph has one label.
+
+        Args:
+            X: Collections of node ids, or a mapping from names to them.
+            y: Their labels, in any form that `fit` takes. A subgraph with none is not scored.
+            sample_weight: A weight for each subgraph.
+
+        Returns:
+            A score from 0 to 1.
+        """
+        given = GivenSubgraphs(X)
+        labels = [{plain_number(str(value)) for value in row} for row in given.labels(y)]
+        weights = given.weights(sample_weight, labels)
+        predicted = [set(map(plain_number, names)) for names in self._predictions(X).class_names]
+        hits = [len(own & found) for own, found in zip(labels, predicted, strict=True)]
+        totals = [len(own) + len(found) for own, found in zip(labels, predicted, strict=True)]
+        return float(2 * (weights @ hits) / (weights @ totals))
+
+    def trust(self, subgraphs: Subgraphs) -> np.ndarray:
+        """Say how often the model was right on held-out subgraphs like each of these.
+
+        Args:
+            subgraphs: Collections of node ids, or a mapping from names to them.
+
+        Returns:
+            An array with a share from 0 to 1 for each subgraph. It is NaN where the model was not tested on any such
+            subgraph, where it gives no class, and throughout if it has too few held-out predictions or stored none.
+        """
+        return self._predictions(subgraphs).trust.share
+
+    def unfamiliar(self, subgraphs: Subgraphs) -> np.ndarray:
+        """Say which subgraphs are unlike those in training. About 5% of ordinary ones are.
+
+        Args:
+            subgraphs: Collections of node ids, or a mapping from names to them.
+
+        Returns:
+            An array with a boolean for each subgraph.
+        """
+        return self._predictions(subgraphs).unfamiliar
+
+    def explain(self, subgraphs: Subgraphs) -> list[dict[Any, dict[str, float]]]:
+        """Give each member's part in the prediction: how far the class's log-odds fall without it.
+
+        Args:
+            subgraphs: Collections of node ids, or a mapping from names to them.
+
+        Returns:
+            For each subgraph, a mapping from each predicted class to its members' parts, largest first.
+        """
+        new = self._predictions(subgraphs)
+        node_ids = self._model.graph.node_ids
+        classes = np.array(self.classes_, object)[self._columns]
+        return [
+            {
+                classes[column]: {node_ids[node]: part for node, part in parts.items()}
+                for column, parts in explanation.ranked().items()
+            }
+            for explanation in explanations(self._model, new.members, new.covariates)
+        ]
+
+    def embed(self, subgraphs: Subgraphs) -> np.ndarray:
+        """Give the vectors that the method's last layers classify.
+
+        Args:
+            subgraphs: Collections of node ids, or a mapping from names to them.
+
+        Returns:
+            An array with one row a subgraph.
+        """
+        return self._predictions(subgraphs).embeddings
+
+    def nearest(self, subgraphs: Subgraphs, count: int = 3) -> list[list[Neighbour]]:
+        """Find the training subgraphs that are most like each new one.
+
+        Args:
+            subgraphs: Collections of node ids, or a mapping from names to them.
+            count: How many to find for each.
+
+        Returns:
+            A list of neighbours for each subgraph, nearest first.
+        """
+        if count < 1:
+            raise InputError(f"count must be at least 1, not {count}.")
+        return [[Neighbour(*fields) for fields in row] for row in self._model.evidence(self.embed(subgraphs), count)]
+
+    def _read_options(self) -> ReadOptions:
+        if not isinstance(self.covariates, str | list | tuple | None):
+            raise InputError("covariates takes the names of columns. Put their values in X, beside its column nodes.")
+        names = ("unknown_nodes", "directed", "repeats", "covariates")
+        return ReadOptions.parse({name: getattr(self, name) for name in names}, "Options")
+
+    def _predictions(self, subgraphs: Subgraphs) -> Predictions:
+        """Each subgraph must keep its row, so one that has no member in the graph is always refused."""
+        policy: UnknownNodes = "error" if self._read_options().unknown_nodes == "error" else "drop"
+        new = Predictions(self._model, as_subgraphs(subgraphs), policy, _ADVICE)
+        if new.left_out:
+            raise InputError(f"{new.left_out[0].where} has no member in the graph, so it can't be classified.")
+        return new
+
+    def _in_order_of_classes(self, columns: np.ndarray) -> np.ndarray:
+        """Turn an array with a column for each of the dataset's classes into one with a column for each of ours."""
+        result = np.zeros((len(columns), len(self.classes_)), columns.dtype)
+        result[:, self._columns] = columns
+        return result
