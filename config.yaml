@@ -164,7 +164,7 @@ experiment_settings:
     metrics: [micro_f1, auroc]
   table5:
     datasets: [ppi_bp, hpo_neuro, hpo_metab, em_user]
-    methods: [ssnp, ignn_plain, eignn_plain, isnn]
+    methods: [ssnp, ignn_plain, eignn_plain, eignn_iterated, isnn]
     metrics: [seconds]
     timed: true
   table6:
@@ -238,6 +238,9 @@ experiment_settings:
        reach_subgraph_1, reach_subgraph_2, reach_subgraph_4, reach_subgraph_8, reach_subgraph_16, reach_subgraph_32]
     methods: [mlp, gcn_plain, sub2vec, glass, subgnn, ssnp, ignn_plain, eignn_plain, soft_ignn, soft_eignn, isnn, isnn_empty]
     extra_rows:
+      # Each of these two must succeed at every distance in its own kind of task. That shows that the task can be solved.
+      - {method: label_propagation, grid: {}}
+      - {method: feature_propagation, grid: {}}
       - {method: isnn, params: {gamma: 0.001}}
       - {method: isnn, params: {gamma: 0.1}}
       - {method: isnn, params: {gamma: 1}}
@@ -245,6 +248,19 @@ experiment_settings:
     params: {patience: 300, lr: 0.005}
     grid: {feature_scale: [0.03, 1]}
     seeds: 5
+  # Whether ISNN's range is lost in its model or in Algorithm 1. In `reach`, validation preferred this feature scale.
+  reach_steps:
+    fixed_datasets: [reach_feature_2, reach_feature_4, reach_subgraph_4, reach_subgraph_8]
+    methods: [isnn]
+    extra_rows:
+      - {method: isnn, params: {inner_steps: 5}}
+      - {method: isnn, params: {inner_steps: 20}}
+      - {method: soft_eignn, params: {inner_steps: 20}}
+      # It has no γ, and as many epochs as the other solved models have in `reach`.
+      - {method: isnn_solved, params: {max_epochs: 300}, grid: {feature_scale: [0.03, 1]}}
+    params: {patience: 1500, lr: 0.005}
+    grid: {gamma: [0.01, 1]}
+    seeds: 3
   graph_controls:
     datasets: [ppi_bp]
     methods: [isnn, soft_ignn, soft_eignn, ignn_plain_table, eignn_plain_table]

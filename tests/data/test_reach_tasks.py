@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from helpers import fit
 from scipy.sparse.csgraph import dijkstra
 
 import isnn
@@ -61,3 +62,11 @@ def test_other_classes_change_nothing_but_the_evidence(monkeypatch, kind, eviden
     np.testing.assert_array_equal(first.subgraphs, second.subgraphs)
     np.testing.assert_array_equal(first.features[:, evidence_columns:], second.features[:, evidence_columns:])
     assert first.splits == second.splits
+
+
+@pytest.mark.parametrize("distance", [1, 8, 32])
+@pytest.mark.parametrize(("method", "kind"), [("label_propagation", "subgraph"), ("feature_propagation", "feature")])
+def test_propagation_solves_its_own_kind_of_task_at_any_distance(tmp_path, method, kind, distance):
+    dataset = loaded(f"reach_{kind}_{distance}", tmp_path / "data")
+    record = fit(dataset, tmp_path / "model", method)
+    assert record["metrics"]["val"]["micro_f1"] > 0.85

@@ -41,6 +41,33 @@ def test_ignns_implicit_gradient_matches_unrolled_autograd():
     torch.testing.assert_close(found, expected, rtol=1e-7, atol=1e-10)
 
 
+def test_eignns_gradient_by_iteration_matches_a_dense_solve():
+    learner, graph = exact("eignn_iterated")
+    z = dense_fixed_point(learner, graph)
+    expected = gradients(learner, learner.pool("train", z))
+    learner.equilibrium.settle()
+    learner.set_gradients()
+    torch.testing.assert_close(learner.equilibrium.state, z.detach(), rtol=0, atol=1e-10)
+    torch.testing.assert_close([weight.grad for weight in learner.parameters()], expected, rtol=1e-7, atol=1e-10)
+
+
+def test_the_solved_isnn_and_its_gradient_match_a_dense_solve():
+    dataset = toy()
+    learner = learner_of("isnn_solved", dataset.problem(dataset.features), tolerance=1e-14, max_steps=2000).double()
+    lower, rows = learner.lower, learner.train_rows
+    graph = torch.tensor(lower.graph.links.times.to_scipy().toarray())
+    system = torch.eye(lower.z.numel()) - torch.kron(graph, lower.operator.coupling().T.contiguous())
+    z = torch.linalg.solve(system, lower.operator.psi(lower.inputs).ravel()).view_as(lower.z)
+    embeddings = learner.attention(lower.graph.pooled(z)[rows], lower.graph.supernodes(z)[rows])
+    weights = [weight for weight in learner.parameters() if weight is not lower.z]
+    expected = torch.autograd.grad(learner.loss(learner.head(embeddings), learner.targets), weights)
+    learner.settle()
+    learner.set_gradients()
+    torch.testing.assert_close(lower.z.detach(), z.detach(), rtol=0, atol=1e-9)
+    torch.testing.assert_close([weight.grad for weight in weights], list(expected), rtol=1e-6, atol=1e-9)
+    assert lower.z.grad is None
+
+
 @pytest.mark.parametrize("pooling", ["sum", "mean"])
 def test_eignns_closed_form_and_its_gradient_match_a_dense_solve(pooling):
     learner, graph = exact("eignn_plain", pooling=pooling)

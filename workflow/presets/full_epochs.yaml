@@ -1,7 +1,7 @@
 # The paper's protocol on PPI-BP: all 1,500 epochs, and ISNN tuned on the paper's whole grid.
 extends: reference_run
 floor_datasets: null
-experiments: [audit_scales, table2, table3]
+experiments: [audit_scales, table2, table3, table5, reach, reach_steps]
 patience: null
 method_settings:
   isnn:

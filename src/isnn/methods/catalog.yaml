@@ -9,6 +9,7 @@ subgnn_random: {label: SubGNN-rand, base: subgnn, params: {random_similarities: 
 ssnp: {label: SSNP, cost: 4}
 ignn_plain: {label: IGNN-plain, cost: 3}
 eignn_plain: {label: EIGNN-plain, cost: 0.3}
+eignn_iterated: {label: EIGNN-plain by iteration, base: eignn_plain, implementation: eignn_iterated, cost: 12}
 mlp_table: {label: MLP with a table, base: mlp, implementation: mlp_table}
 gcn_plain_table: {label: GCN-plain with a table, base: gcn_plain, implementation: gcn_plain_table}
 ignn_plain_table: {label: IGNN-plain with a table, base: ignn_plain, implementation: ignn_plain_table}
@@ -25,6 +26,7 @@ isnn_star: {label: ISNN-Star, base: isnn, params: {supernode_edges: star}}
 isnn_empty: {label: ISNN-empty, base: isnn, params: {supernode_edges: none}}
 isnn_vpbgd: {label: ISNN by V-PBGD, base: isnn, implementation: isnn_vpbgd, cost: 1.3}
 isnn_traced: {label: ISNN by Algorithm 1, base: isnn, implementation: isnn_vpbgd, params: {inner_loop: fixed_point, trace: true}}
+isnn_solved: {label: ISNN solved exactly, base: isnn, implementation: isnn_solved, cost: 30}
 isnn_all_labels: {label: ISNN with Eₛ from all labels, base: isnn, implementation: isnn_released}
 isnn_released:
   label: ISNN as released
@@ -40,6 +42,8 @@ isnn_plus_no_landmarks: {label: ISNN+ with no landmarks, base: isnn_plus, params
 isnn_plus_no_shapes: {label: ISNN+ with no shapes, base: isnn_plus, params: {compare_shapes: false}}
 wlks: {label: WLKS, cost: 10}
 s2n: {label: S2N, cost: 0.2}
+label_propagation: {label: Label propagation, cost: 10}
+feature_propagation: {label: Feature propagation, cost: 50}
 membership: {label: Membership}
 logistic: {label: Logistic regression, cost: 20}
 forest: {label: Random forest, cost: 100}

@@ -17,6 +17,7 @@ class Params(SolverParams):
 
 
 def build(problem: Problem, params: Params) -> "PooledLearner":
-    from isnn.nn import implicit
+    from isnn.nn.implicit import IteratedLearner
+    from isnn.nn.operators import IgnnOperator
 
-    return implicit.PlainIgnn(problem, params, params.kappa)
+    return IteratedLearner(problem, params, IgnnOperator(problem.features.shape[1], params.width, params.kappa))

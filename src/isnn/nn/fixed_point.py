@@ -1,4 +1,4 @@
-"""The fixed point of IGNN's operator by iteration, and its implicit gradient."""
+"""The fixed point of an operator by iteration, and its implicit gradient."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from isnn.nn.operators import IgnnOperator
+from isnn.nn.operators import EignnOperator, IgnnOperator
 from isnn.nn.sparse import SparseMatrix
 
 Map = Callable[[Tensor], Tensor]
@@ -52,7 +52,12 @@ class Equilibrium(nn.Module):
     scratch_report: Tensor
 
     def __init__(
-        self, operator: IgnnOperator, graph: SparseMatrix, inputs: Tensor, tolerance: float, max_steps: int
+        self,
+        operator: EignnOperator | IgnnOperator,
+        graph: SparseMatrix,
+        inputs: Tensor,
+        tolerance: float,
+        max_steps: int,
     ) -> None:
         super().__init__()
         self.operator, self.graph, self.tolerance, self.max_steps = operator, graph, tolerance, max_steps
@@ -72,16 +77,18 @@ class Equilibrium(nn.Module):
 
     def backward(self, gradient: Tensor) -> None:
         """Give the weights their gradient, from that of the settled state: solve u = σ′ (gradient + A u Hᵀ)."""
-        coupling = self.operator.coupling().detach()
-        slopes = self.state.sign()  # The ReLU's, as no entry is negative.
+        coupling = self.operator.coupling()
+        # These are the slopes of IGNN's ReLU, as no entry is negative. EIGNN is linear.
+        slopes = self.state.sign() if isinstance(self.operator, IgnnOperator) else None
 
         def transposed(spread: Tensor) -> Tensor:
-            return torch.addmm(gradient, spread, coupling.T).mul_(slopes)
+            adjoint = torch.addmm(gradient, spread, coupling.T)
+            return adjoint if slopes is None else adjoint.mul_(slopes)
 
         solution = self._solve(transposed, self.scratch_spread_adjoint)
-        # W's gradient is uᵀ A Z, and the solve has left A u.
-        self.operator.weight.grad = solution.spread.T @ self.state
-        self.operator.theta.grad = self.inputs.T @ solution.value
+        # H's gradient is Zᵀ A u, and the solve has left A u.
+        coupling.backward((solution.spread.T @ self.state).T)
+        self.operator.psi(self.inputs).backward(solution.value)
 
     def take_report(self) -> tuple[Tensor, ...]:
         """Return the worst residual, the steps and the misses of the tolerance, over the solves since the last call."""

@@ -15,13 +15,12 @@ from isnn.nn.params import SolverParams
 _SOLVER_DIAGNOSTICS = ("solver_residual", "solver_steps", "solver_misses")
 
 
-class PlainIgnn(PooledLearner):
+class IteratedLearner(PooledLearner):
     """Solves for the fixed point in every epoch, and trains by its implicit gradient."""
 
     diagnostics = _SOLVER_DIAGNOSTICS
 
-    def __init__(self, problem: Problem, params: SolverParams, kappa: float) -> None:
-        operator = IgnnOperator(problem.features.shape[1], params.width, kappa)
+    def __init__(self, problem: Problem, params: SolverParams, operator: EignnOperator | IgnnOperator) -> None:
         super().__init__(problem, params, params.pooling)
         graph = base_graph(problem)
         inputs = operator.inputs(torch.tensor(problem.features), graph)
