@@ -14,6 +14,7 @@ from sklearn.preprocessing import normalize
 from workflow_helpers import outcomes, planned, snakemake
 
 from isnn import InputError
+from isnn.io.files import read_arrays, write_arrays
 from isnn.paper.study import Study
 from isnn.runs.scoring import principal_plane
 from isnn.study.archive import Archive, open_archive, read_shards, write_shard
@@ -103,7 +104,13 @@ def test_whoever_adds_a_method_trains_it_alone_and_two_versions_of_it_are_never_
     path = shutil.copy(ROOT / "docs/examples/smoothed.py", tmp_path)
     config = CONFIG | {"methods": ["mlp", "mine"], "experiments": ["table2"], "reuse": str(records)}
     config["method_settings"] = CONFIG["method_settings"] | {"mine": {"file": path}}
+    # As if the archive's machine had pretrained other features than this one would.
+    (features_file,) = records.glob("features-*.safetensors")
+    arrays, info = read_arrays(features_file)
+    write_arrays(features_file, {"features": -arrays["features"]}, info)
     jobs = planned(snakemake(tmp_path, config, "table2"))
+    (taken,) = tmp_path.glob("results/data/*/*/features-*.safetensors")
+    np.testing.assert_array_equal(read_arrays(taken)[0]["features"], -arrays["features"])
     assert [name for name in jobs if name.startswith("train")] == ["train mine"] and len(outcomes(tmp_path)) == 2
     rows, theirs = (
         {row["method"]: row for row in read_csv(folder / "reports/demo/tables/table2.csv")}

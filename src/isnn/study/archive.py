@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from isnn.errors import InputError
-from isnn.io.files import atomic_writer, digest, read_json, write_json
+from isnn.io.files import atomic_writer, digest, read_arrays, read_json, write_arrays, write_json
 from isnn.io.migrations import FORMAT_VERSION, check_version, upgrade_archive_config, upgrade_archive_file
 from isnn.methods.registry import Implementation
-from isnn.runs.identity import SCORING_VERSION, RunIdentity, fewest_differences
+from isnn.runs.identity import SCORING_VERSION, Pretraining, RunIdentity, fewest_differences
 from isnn.runs.record import Record
 from isnn.study.config import Config
 from isnn.study.datasets import DatasetSummary, PlannedDataset
@@ -96,6 +96,20 @@ class Archive:
             write_json(self._config_file, {"config": config.protocol() | {"experiments": selected}})
         return len(runs)
 
+    def features_file(self, dataset_sha256: str, pretraining: Pretraining) -> Path | None:
+        """Return the node features that this archive's runs on that dataset had, if it has them."""
+        return min(self.folder.rglob(f"{_features_prefix(dataset_sha256, pretraining)}*.safetensors"), default=None)
+
+    def add_features(self, path: Path, dataset_sha256: str, pretraining: Pretraining) -> None:
+        """Keep pretrained features that runs here had, as another processor or a GPU would not pretrain the same."""
+        arrays, info = read_arrays(path)
+        sha256 = digest(arrays["features"])
+        runs = (run for shard in read_shards(self.folder).values() for run in shard["runs"])
+        were_used = any(run["provenance"]["features_sha256"] == sha256 for run in runs)
+        if info["source"] == "pretrained" and were_used and not self.features_file(dataset_sha256, pretraining):
+            name = f"{_features_prefix(dataset_sha256, pretraining)}{sha256[:16]}.safetensors"
+            write_arrays(self.folder / name, arrays, info)
+
     def stored_config(self) -> Config:
         """Return the whole protocol of the last export, whatever config.yaml says today."""
         content = read_json(self._config_file)
@@ -141,6 +155,10 @@ def open_archive(folder: Path | str) -> Archive:
     if not archive.files:
         raise InputError(f"{archive.folder} has no records. The target `export` writes them.")
     return archive
+
+
+def _features_prefix(dataset_sha256: str, pretraining: Pretraining) -> str:
+    return f"features-{digest(dataset_sha256, pretraining.model_dump())[:16]}-"
 
 
 def _is_scored(record: Record) -> bool:

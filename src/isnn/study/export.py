@@ -20,7 +20,11 @@ def export(plan: Plan, results: Results, archive: Archive) -> int:
             seen = judged_by.get(run.key, run.tuning_score)
             found.append((job, summary, run if seen == run.tuning_score else run.replace(tuning_val_micro_f1=seen)))
     complete = [name for name in plan.cells if incomplete.isdisjoint(plan.only([name]).scored_jobs)]
-    return archive.add(found, plan.config, [*plan.config.selected_experiments, *complete])
+    added = archive.add(found, plan.config, [*plan.config.selected_experiments, *complete])
+    for dataset in plan.run_datasets.values():
+        if dataset.features_file.exists() and (summary := results.summary(dataset)):
+            archive.add_features(dataset.features_file, summary.sha256, dataset.pretraining)
+    return added
 
 
 def _scores_that_tuning_saw(plan: Plan, results: Results) -> dict[object, float | None]:
