@@ -12,8 +12,7 @@ snakemake: Any
 
 with logged(snakemake, progress_on_terminal=True):
     dataset = dataset_of(snakemake)
-    assert dataset.paper_name is not None
-    wanted = (dataset.paper_name, dataset.raw_files, Path(snakemake.output[0]).parent)
+    wanted = (dataset.settings_name, dataset.raw_files, Path(snakemake.output[0]).parent)
     if snakemake.input:
         extract_dataset(Path(snakemake.input[0]), *wanted)
     else:

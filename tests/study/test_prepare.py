@@ -5,6 +5,7 @@ import torch
 from helpers import plan_of, toy, write_folder
 
 from isnn import load_dataset
+from isnn.data.catalogue import SIZES
 from isnn.data.dataset import read_prepared
 from isnn.data.example import write_example
 from isnn.data.payments_example import payment_cases
@@ -39,6 +40,25 @@ def test_each_node_of_the_floor_gets_its_own_row_of_glass_features(tmp_path, mon
     dataset = prepared(planned)
     assert dataset.features[:, 0].tolist() == [3, 7, 9, 12] == list(map(int, dataset.node_ids))
     assert dataset.adjacency.nnz == 0
+
+
+def test_a_rebuilt_dataset_joins_the_nodes_whose_embeddings_are_alike_and_is_not_the_papers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(SIZES, "hpo_metab", (20, 10))
+    planned = plan_of(preset="rebuilt").datasets["hpo_metab_rebuilt"]
+    assert (planned.paper_name, planned.label) == (None, "HPO-METAB (rebuilt graph)")
+    for folder in (planned.raw_folder, planned.embeddings_file.parent):
+        folder.mkdir(parents=True)
+    (planned.raw_folder / "subgraphs.pth").write_text("12-3\ta\ttrain\n7-3\tb\ttrain\n7-12\ta\tval\n9-3\tb\ttest\n")
+    twins = torch.eye(10).repeat(2, 1)
+    torch.save(twins, planned.embeddings_file)
+    dataset = prepared(planned)
+    ids = np.array(dataset.node_ids, int)
+    assert {(ids[u], ids[v]) for u, v in zip(*dataset.adjacency.nonzero(), strict=True)} == {
+        (node, (node + 10) % 20) for node in range(20)
+    }
+    np.testing.assert_array_equal(dataset.features, twins[ids])
+    assert sorted(ids[dataset.members[[0]].indices]) == [3, 12]
 
 
 def test_the_config_takes_direction_repeats_and_covariates_as_the_commands_do(tmp_path, monkeypatch):

@@ -27,9 +27,11 @@ rule download:
 
 rule download_subgraphs:
     output:
-        "results/raw/no_graph/{dataset}/subgraphs.pth",
+        "results/raw/{source}/{dataset}/subgraphs.pth",
     log:
-        "results/logs/download/{dataset}.log",
+        "results/logs/download/{source}-{dataset}.log",
+    wildcard_constraints:
+        source="no_graph|rebuilt",
     priority: asks.first
     retries: 0
     localrule: True

@@ -47,7 +47,7 @@ def _sources_of_absent_files(dataset: PlannedDataset, config: Config) -> list[st
     if dataset.origin == "benchmark" and not config.data_mirror:
         return [BENCHMARK_DATASETS[dataset.source_name].source_of(name) for name in absent]
     base = (config.data_mirror or GITHUB_URL).rstrip("/")
-    return [f"{base}/{dataset.paper_name or dataset.source_name}/{name}" for name in absent]
+    return [f"{base}/{dataset.settings_name}/{name}" for name in absent]
 
 
 def _check_sources(name: str, sources: list[str]) -> Finding:

@@ -30,7 +30,9 @@ def sizes_of(dataset: PlannedDataset) -> Sizes:
     if size := growth_tasks.SIZES.get(dataset.name if dataset.origin == "generated" else ""):
         return Sizes(*size, 10 * size.subgraphs, 4, features=None)
     if dataset.origin != "own":
-        return Sizes(*SIZES.get(dataset.source_name, (2_000, 3_000, 500, 5_000, 10)), features=None)
+        return Sizes(
+            *SIZES.get(dataset.rebuilt_from or dataset.source_name, (2_000, 3_000, 500, 5_000, 10)), features=None
+        )
     packed = (".gz", ".zip", ".xlsx", ".parquet", ".npz")
     edges, *others = (
         path.stat().st_size * (4 if path.suffix in packed else 1) // 10 for path in map(Path, dataset.own_files)

@@ -19,8 +19,11 @@ from isnn.study.config import Config, DatasetEntry
 READERS_VERSION = 4
 CATALOGUE_VERSION = 2
 REWIRING_VERSION = 1
+REBUILDING_VERSION = 1
 
-Origin = Literal["github", "upstream", "generated", "own", "no_graph", "benchmark", "stand_in"]
+Origin = Literal["github", "upstream", "generated", "own", "no_graph", "benchmark", "stand_in", "rebuilt"]
+# GLASS's embeddings of the two HPO datasets can be downloaded. Those of PPI-BP are our own pretrained features.
+_REBUILT = ("hpo_metab", "hpo_neuro", "ppi_bp")
 
 
 def slug(name: str) -> str:
@@ -66,6 +69,12 @@ class PlannedDataset(Value):
     has_glass_features: bool = False
     is_auxiliary: bool = False
     """Whether it only serves some experiments. The report then does not count it among its datasets."""
+    original: "PlannedDataset | None" = None
+    """If its graph is rebuilt from node embeddings, this is the paper's dataset that it stands in for."""
+
+    @property
+    def rebuilt_from(self) -> str | None:
+        return self.original.name if self.original else None
 
     @property
     def kind(self) -> str:
@@ -78,6 +87,8 @@ class PlannedDataset(Value):
     @property
     def label(self) -> str:
         label = self.entry.label or self.source_name
+        if self.origin == "rebuilt":
+            label = f"{self.entry.label or self.rebuilt_from} (rebuilt graph)"
         if self.origin == "stand_in":
             label = f"{label} (stand-in graph)"
         if self.has_glass_features:
@@ -91,7 +102,7 @@ class PlannedDataset(Value):
     @property
     def settings_name(self) -> str:
         """The name under which `method_settings` gives values for this dataset."""
-        return self.paper_name or self.source_name
+        return self.paper_name or self.rebuilt_from or self.source_name
 
     @property
     def slug(self) -> str:
@@ -116,6 +127,8 @@ class PlannedDataset(Value):
         """Each file that a rule downloads or generates, with its hash where that is pinned."""
         if self.origin == "benchmark":
             return {**BENCHMARK_DATASETS[self.source_name].sha256}
+        if self.original:
+            return {"subgraphs.pth": BLOB_IDS[self.original.name]["subgraphs.pth"]}
         if not self.paper_name:
             return dict.fromkeys(() if self.origin == "own" else ("edge_list.txt", "subgraphs.pth"))
         files = expected_files(self.paper_name, with_features=self.origin == "upstream")
@@ -134,6 +147,8 @@ class PlannedDataset(Value):
             options["rewiring"] = REWIRING_VERSION
         if self.has_glass_features:
             options["features"] = GLASS_FEATURES[str(self.paper_name)].sha256
+        if self.original:
+            options["rebuilding"] = [REBUILDING_VERSION, str(self.embeddings_file)]
         return digest(self.origin, files, options, GENERATORS_VERSION if self.origin == "generated" else None)
 
     @cached_property
@@ -153,6 +168,16 @@ class PlannedDataset(Value):
     def glass_features_file(self) -> Path:
         (name,) = GLASS_FEATURES[str(self.paper_name)].sha256
         return Path("results/raw/benchmark", str(self.paper_name), name)
+
+    @property
+    def is_rebuilt_from_glass(self) -> bool:
+        return self.rebuilt_from in GLASS_FEATURES
+
+    @property
+    def embeddings_file(self) -> Path:
+        """The embeddings from which a rebuilt dataset has its graph. They are its node features too."""
+        assert self.original
+        return self.original.glass_features_file if self.is_rebuilt_from_glass else self.original.features_file
 
     def changed(self, change: str | None) -> "PlannedDataset | None":
         """Return the copy of this dataset that an extra row asks for, or None if it has no such copy."""
@@ -204,7 +229,13 @@ def known_datasets(config: Config) -> dict[str, PlannedDataset]:
                 "A dataset of your own needs a `path`, or `edges` and `subgraphs`."
             )
         entries[name] = entry
-    return {name: _planned(name, entry, config) for name, entry in entries.items()}
+    known = {name: _planned(name, entry, config) for name, entry in entries.items()}
+    rebuilt = [_rebuilt(known[name]) for name in _REBUILT if known[name].paper_name]
+    return known | {dataset.name: dataset for dataset in rebuilt if dataset.name not in known}
+
+
+def _rebuilt(original: PlannedDataset) -> PlannedDataset:
+    return original.replace(name=f"{original.name}_rebuilt", origin="rebuilt", paper_name=None, original=original)
 
 
 def selected_datasets(config: Config, known: dict[str, PlannedDataset]) -> dict[str, PlannedDataset]:

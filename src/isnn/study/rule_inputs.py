@@ -49,7 +49,8 @@ class Lookup:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._datasets = {dataset.slug: dataset for dataset in plan.datasets.values()}
+        originals = [dataset.original for dataset in plan.datasets.values() if dataset.original]
+        self._datasets = {dataset.slug: dataset for dataset in (*originals, *plan.datasets.values())}
 
     def dataset(self, wildcards: Wildcards) -> PlannedDataset:
         return self._datasets[wildcards.dataset]
@@ -239,6 +240,12 @@ def _has_finished(job: Job) -> bool:
 
 
 def _downloads(dataset: PlannedDataset) -> list[Path]:
-    """Return the files that a rule downloads or generates for a dataset."""
+    """Return the files from which a dataset is prepared, and which other rules make."""
     paths = [dataset.raw_folder / name for name in dataset.raw_files]
-    return [*paths, dataset.glass_features_file] if dataset.has_glass_features else paths
+    if dataset.has_glass_features:
+        paths.append(dataset.glass_features_file)
+    if dataset.original:
+        paths.append(dataset.embeddings_file)
+    if dataset.original and not dataset.is_rebuilt_from_glass:
+        paths.append(dataset.original.dataset_file)
+    return paths
