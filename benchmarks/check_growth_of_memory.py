@@ -24,6 +24,7 @@ from isnn.methods.registry import ResolvedMethod, load
 from isnn.runs.driver import drive
 from isnn.runs.fitting import FitOptions, fit, identity_of
 from isnn.runs.memory import Sizes, peak_bytes
+from isnn.runs.provenance import peak_memory
 from isnn.runs.run import Inputs, Resources, Run
 from isnn.study.config import load_config
 from isnn.study.datasets import known_datasets
@@ -92,19 +93,12 @@ def print_peaks(dataset_file: str, method: str, process: str, seeds: str, epochs
                 fit(dataset, resolved, FitOptions(seed=seed, epochs=epochs), Path(folder), resources)
 
     train(0, _FEW_EPOCHS)
-    print(own_peak())
+    print(peak_memory())
     for seed in range(1, int(seeds)):
         train(seed, _FEW_EPOCHS)
-    print(own_peak())
+    print(peak_memory())
     train(0, int(epochs))
-    print(own_peak())
-
-
-def own_peak() -> int:
-    """Return this process's peak in bytes. `getrusage` would start from that of its parent."""
-    fields = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    kilobytes, _ = fields["VmHWM"].split()
-    return 1024 * int(kilobytes)
+    print(peak_memory())
 
 
 if __name__ == "__main__":

@@ -71,7 +71,11 @@ def software() -> dict[str, Any]:
 
 def peak_memory() -> int:
     """Return the peak of this process so far, in bytes."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # On Linux, `getrusage` would give the parent's peak where that is higher, as a process inherits it.
+    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    return 1024 * int(kilobytes)
 
 
 def cpu_name() -> str:

@@ -1,8 +1,6 @@
 """Notes the time and memory that each job of the workflow took, beside what it asks a cluster for."""
 
 import logging
-import re
-import resource
 import sys
 import time
 from collections.abc import Iterator, Mapping
@@ -13,6 +11,7 @@ from typing import Any
 from isnn.errors import DamagedFileError, explain
 from isnn.io.files import read_json, write_json
 from isnn.io.settings import Value
+from isnn.runs.provenance import peak_memory
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +85,7 @@ def noting_usage(
             attempts=1,
             seconds=time.monotonic() - started,
             requested_minutes=requests.get("runtime"),
-            peak_mb=_peak_mb(),
+            peak_mb=round(peak_memory() / 1e6),
             requested_mb=requests.get("mem_mb"),
             peak_gpu_mb=_peak_gpu_mb(),
         )
@@ -106,15 +105,6 @@ def _after(earlier: Usage | None, latest: Usage) -> Usage:
         peak_mb=max(earlier.peak_mb, latest.peak_mb),
         peak_gpu_mb=max(gpu_peaks, default=None),
     )
-
-
-def _peak_mb() -> int:
-    """On Linux, `getrusage` would give Snakemake's own peak where that is higher, as a process inherits it."""
-    status = Path("/proc/self/status")
-    if status.exists() and (peak := re.search(r"VmHWM:\s*(\d+) kB", status.read_text())):
-        return round(int(peak[1]) * 1024 / 1e6)
-    unit_bytes = 1 if sys.platform == "darwin" else 1024
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit_bytes / 1e6)
 
 
 def _peak_gpu_mb() -> int | None:
