@@ -22,22 +22,24 @@ def border_columns(edges: MemberEdges, members: csr_array, degrees: np.ndarray, 
     leaves = edges.other < 0
     entries = edges.entry[leaves]
     weights = edges.weight[leaves]
+    edges_each = edges.stands_for[leaves]
     # A neighbour counts once for each subgraph that it borders.
     keys = owners[entries].astype(np.int64) * nodes + edges.neighbour[leaves]
     keys, which, links = np.unique(keys, return_inverse=True, return_counts=True)
     bordered, neighbours = np.divmod(keys, nodes)
-    outer = np.bincount(entries, minlength=members.nnz)
+    neighbours_each = np.bincount(which, edges_each) / links
+    outer = np.bincount(entries, edges_each, members.nnz)
     whole = degrees[members.indices]
     cut = np.bincount(owners, outer)
-    border = np.bincount(bordered, minlength=count)
-    shared = np.bincount(bordered, links > 1, count)
+    border = np.bincount(bordered, neighbours_each, count)
+    shared = np.bincount(bordered, neighbours_each * (links > 1), count)
     others = np.where(leaves, 0, edges.other)
     others[leaves] = members.nnz + which
     with_border = from_pairs(edges.entry, others, (members.nnz + len(keys),) * 2)
     pieces = np.bincount(count_components(with_border, owners)[0])
     return {
         "cut": cut,
-        "weight of the cut": np.bincount(owners[entries], weights, count),
+        "weight of the cut": np.bincount(owners[entries], weights * edges_each, count),
         "conductance": ratio(cut, np.bincount(owners, whole)),
         "neighbours": border,
         "neighbours for each node": border / sizes,
@@ -50,7 +52,7 @@ def border_columns(edges: MemberEdges, members: csr_array, degrees: np.ndarray, 
         **summaries("share of edges that leave", ratio(outer, whole), owners, count),
         **summaries("log degree in the graph", np.log1p(whole), owners, count),
         **summaries("core number in the graph", cores[members.indices], owners, count),
-        **summaries("members next to a neighbour", links, bordered, count),
-        **summaries("log degree of a neighbour", np.log1p(degrees[neighbours]), bordered, count),
-        **summaries("outer edge weight", weights, owners[entries], count),
+        **summaries("members next to a neighbour", links, bordered, count, neighbours_each),
+        **summaries("log degree of a neighbour", np.log1p(degrees[neighbours]), bordered, count, neighbours_each),
+        **summaries("outer edge weight", weights, owners[entries], count, edges_each),
     }

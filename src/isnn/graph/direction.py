@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from isnn.graph.induced import MemberEdges
-from isnn.graph.matrices import entry_rows, from_pairs, pattern, row_counts, without_self_loops
+from isnn.graph.matrices import entry_rows, pattern, row_counts, without_self_loops
 from isnn.graph.shape import Columns, dense_columns, hop_counts, ratio, summaries
 
 
@@ -15,9 +15,14 @@ def inner_arrows(outgoing: MemberEdges, members: csr_array) -> csr_array:
 
 
 def outside_ends(edges: MemberEdges, members: csr_array) -> csr_array:
-    """Return, for each subgraph, the outside nodes at the other ends of some edges of its members."""
+    """Return, for each subgraph, the outside nodes at the other ends of some edges, each with what it stands for."""
     leaves = edges.other < 0
-    return from_pairs(entry_rows(members)[edges.entry[leaves]], edges.neighbour[leaves], members.shape)
+    places = (entry_rows(members)[edges.entry[leaves]], edges.neighbour[leaves].astype(np.int32))
+    stands_for = edges.stands_for[leaves].astype(np.float32)
+    ends = csr_array((stands_for, places), shape=members.shape)
+    # A node that is the end of several edges has been added up.
+    ends.data /= csr_array((np.ones_like(stands_for), places), shape=members.shape).data
+    return ends
 
 
 def direction_columns(inner: csr_array, members: csr_array) -> Columns:
@@ -68,12 +73,12 @@ def flow_columns(
     count = members.shape[0]
     outflow = _Side(outgoing, members)
     inflow = _Side(incoming, members)
-    both = row_counts(outflow.ends.multiply(inflow.ends).tocsr())
+    both = outflow.ends.minimum(inflow.ends).sum(axis=1, dtype=np.float64)
     columns = {
         "balance of arrows": _balance(np.bincount(owners, outflow.crossing), np.bincount(owners, inflow.crossing)),
         "balance of weight": _balance(np.bincount(owners, outflow.weight), np.bincount(owners, inflow.weight)),
         "senders that also receive": both,
-        "share of neighbours that do both": ratio(both, row_counts(outflow.ends) + row_counts(inflow.ends) - both),
+        "share of neighbours that do both": ratio(both, outflow.end_count + inflow.end_count - both),
         "share of members that do both": np.bincount(owners, outflow.crossing * inflow.crossing > 0)
         / row_counts(members),
         **summaries("balance across the border", _balance(outflow.weight, inflow.weight), owners, count),
@@ -82,35 +87,35 @@ def flow_columns(
     for name, side in {"outflow": outflow, "inflow": inflow}.items():
         crossing = np.bincount(owners, side.crossing)
         ends = side.ends.indices
-        end_owners = entry_rows(side.ends)
+        of_ends = (entry_rows(side.ends), count, side.ends.data)
         columns |= {
             f"arrows of the {name}": crossing,
             f"weight of the {name}": np.bincount(owners, side.weight),
-            f"outside ends of the {name}": row_counts(side.ends),
-            f"arrows for each end of the {name}": ratio(crossing, row_counts(side.ends)),
+            f"outside ends of the {name}": side.end_count,
+            f"arrows for each end of the {name}": ratio(crossing, side.end_count),
             f"share of the {name} at sources": ratio(np.bincount(owners, side.crossing * ~inflow.has_inner), crossing),
             f"share of the {name} at sinks": ratio(np.bincount(owners, side.crossing * ~outflow.has_inner), crossing),
             **summaries(f"arrows of a member's {name}", side.crossing, owners, count),
             **summaries(f"weight of a member's {name}", side.weight, owners, count),
-            **summaries(f"log out-degree of an end of the {name}", _log_degrees(arrows, ends), end_owners, count),
-            **summaries(
-                f"log in-degree of an end of the {name}", _log_degrees(reversed_arrows, ends), end_owners, count
-            ),
+            **summaries(f"log out-degree of an end of the {name}", _log_degrees(arrows, ends), *of_ends),
+            **summaries(f"log in-degree of an end of the {name}", _log_degrees(reversed_arrows, ends), *of_ends),
         }
     return columns
 
 
 class _Side:
-    """Either all edges that start at the members, or all that end there. Each array has an entry for each member."""
+    """The edges that start at the members, or those that end there. The ends are by subgraph, the rest by member."""
 
     def __init__(self, edges: MemberEdges, members: csr_array) -> None:
         crosses = edges.other < 0
         is_inner = ~crosses & (edges.other != edges.entry)
-        self.crossing = np.bincount(edges.entry, crosses, members.nnz)
-        self.weight = np.bincount(edges.entry, edges.weight * crosses, members.nnz)
-        self.whole_weight = np.bincount(edges.entry, edges.weight, members.nnz)
+        weight = edges.weight * edges.stands_for
+        self.crossing = np.bincount(edges.entry, edges.stands_for * crosses, members.nnz)
+        self.weight = np.bincount(edges.entry, weight * crosses, members.nnz)
+        self.whole_weight = np.bincount(edges.entry, weight, members.nnz)
         self.has_inner = np.bincount(edges.entry, is_inner, members.nnz) > 0
         self.ends = outside_ends(edges, members)
+        self.end_count = self.ends.sum(axis=1, dtype=np.float64)
 
 
 def _balance(out: np.ndarray, into: np.ndarray) -> np.ndarray:

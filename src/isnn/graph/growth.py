@@ -2,8 +2,10 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.linalg import spsolve_triangular
 
-from isnn.graph.matrices import pooled, scaled
+from isnn.graph.matrices import entry_rows, pooled, row_counts, scaled
 
 
 def padded(table: np.ndarray, rows: int, value: float | np.ndarray = 0) -> np.ndarray:
@@ -20,15 +22,22 @@ def placed_by_neighbours(table: np.ndarray, adjacency: csr_array, otherwise: flo
     """
     old_count = len(table)
     table = padded(table, adjacency.shape[0], otherwise)
-    is_placed = np.arange(len(table)) < old_count
-    candidates = np.arange(old_count, len(table))
-    while len(candidates):
-        edges = adjacency[candidates]
-        to_placed = csr_array((edges.data * is_placed[edges.indices], edges.indices, edges.indptr), edges.shape)
-        strength = to_placed.sum(axis=1)
-        ready = np.flatnonzero(strength > 0)
-        table[candidates[ready]] = pooled(scaled(to_placed[ready], 1 / strength[ready]), table)
-        is_placed[candidates[ready]] = True
-        neighbours = np.unique(edges[ready].indices)
-        candidates = neighbours[~is_placed[neighbours]]
+    if len(table) == old_count:
+        return table
+    edges = adjacency[old_count:]
+    next_to_old = np.flatnonzero(row_counts(edges[:, :old_count]))
+    if not len(next_to_old):
+        return table
+    steps = dijkstra(edges[:, old_count:], indices=next_to_old, unweighted=True, min_only=True)
+    in_order = np.argsort(steps, kind="stable")[: np.isfinite(steps).sum()]
+    placed = old_count + in_order
+
+    edges = edges[in_order]
+    steps_of_all = np.concatenate([np.full(old_count, -1), steps])
+    edges.data *= steps_of_all[edges.indices] < steps[in_order][entry_rows(edges)]
+    edges.eliminate_zeros()
+    means = scaled(edges, 1 / edges.sum(axis=1))
+    # Each row is a mean of old rows and of earlier new ones. That is a triangular system, however long a chain is.
+    from_old = pooled(means[:, :old_count], table)
+    table[placed] = spsolve_triangular(-means[:, placed].astype(np.float64), from_old, unit_diagonal=True)
     return table

@@ -28,6 +28,17 @@ def entry_rows(matrix: csr_array) -> np.ndarray:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), row_counts(matrix))
 
 
+def entries_of_rows(matrix: csr_array, rows: np.ndarray) -> np.ndarray:
+    """Return the places of some rows' stored entries, row after row."""
+    ends = matrix.indptr[rows + 1]
+    lengths = ends - matrix.indptr[rows]
+    return np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+
+
+def member_degrees(adjacency: csr_array, members: csr_array) -> np.ndarray:
+    return adjacency.indptr[members.indices + 1] - adjacency.indptr[members.indices]
+
+
 def scaled(matrix: csr_array, rows: np.ndarray, columns: np.ndarray | None = None) -> csr_array:
     """The two factors are multiplied first, so that a symmetric scaling is symmetric to the last bit."""
     data = np.repeat(rows.astype(matrix.dtype), row_counts(matrix))

@@ -52,6 +52,11 @@ class Problem:
         assert self.arrows is not None
         return self.arrows.T.tocsr()
 
+    @cached_property
+    def reversed_edge_repeats(self) -> csr_array:
+        assert self.edge_repeats is not None
+        return self.edge_repeats.T.tocsr()
+
     @property
     def class_count(self) -> int:
         return self.train_labels.shape[1]

@@ -7,8 +7,8 @@ from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from isnn.graph.induced import induced_graphs, member_degrees
-from isnn.graph.matrices import entry_rows, row_counts, without_self_loops
+from isnn.graph.induced import induced_graphs
+from isnn.graph.matrices import entry_rows, member_degrees, row_counts, without_self_loops
 from isnn.graph.pairs import unit_rows
 
 SHAPE = "shape"

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from isnn.graph.matrices import entry_rows, row_counts, without_self_loops
+from isnn.graph.matrices import entries_of_rows, entry_rows, row_counts, without_self_loops
 from isnn.graph.pairs import row_blocks
 
 # Motifs, distances and spectra need a dense matrix. A larger subgraph gives them for its best connected members.
@@ -15,12 +15,22 @@ MOST_DENSE_NODES = 200
 Columns = dict[str, np.ndarray]
 
 
-def summaries(name: str, values: np.ndarray, owners: np.ndarray, count: int) -> Columns:
-    """Return the mean, spread and range of each subgraph's values, or 0 where it has none. `owners` is sorted."""
+def summaries(
+    name: str, values: np.ndarray, owners: np.ndarray, count: int, stands_for: np.ndarray | None = None
+) -> Columns:
+    """Return the mean, spread and range of each subgraph's values, or 0 where it has none. `owners` is sorted.
+
+    Where the values are a sample, `stands_for` says how many each counts as.
+    """
     values = values.astype(np.float64)
     sizes = np.bincount(owners, minlength=count)
-    mean = ratio(np.bincount(owners, values, count), sizes)
-    spread = np.sqrt(ratio(np.bincount(owners, (values - mean[owners]) ** 2, count), sizes))
+    totals = sizes if stands_for is None else np.bincount(owners, stands_for, count)
+
+    def mean_of(each: np.ndarray) -> np.ndarray:
+        return ratio(np.bincount(owners, each if stands_for is None else each * stands_for, count), totals)
+
+    mean = mean_of(values)
+    spread = np.sqrt(mean_of((values - mean[owners]) ** 2))
     least = np.zeros(count)
     most = np.zeros(count)
     starts = (np.cumsum(sizes) - sizes)[sizes > 0]
@@ -54,7 +64,7 @@ def core_numbers(graph: csr_array) -> np.ndarray:
         while len(peeled):
             cores[peeled] = level
             alive[peeled] = False
-            touched, lost = np.unique(graph[peeled].indices, return_counts=True)
+            touched, lost = np.unique(graph.indices[entries_of_rows(graph, peeled)], return_counts=True)
             degree[touched] -= lost
             peeled = touched[alive[touched] & (degree[touched] <= level)]
         left = left[alive[left]]

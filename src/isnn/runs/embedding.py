@@ -32,5 +32,14 @@ def fit_embedding(contents: Contents, parts: list[str] | None) -> Embedding:
         features = np.zeros((len(graph.node_ids), 0), np.float32)
     splits = np.full(len(contents.subgraphs), SPLITS.index("unlabelled"), np.int8)
     no_labels = np.zeros((0, 0), bool)
-    problem = Problem(graph.adjacency, contents.members, features, splits, no_labels, False, arrows=graph.arrows)
+    problem = Problem(
+        graph.adjacency,
+        contents.members,
+        features,
+        splits,
+        no_labels,
+        False,
+        arrows=graph.arrows,
+        edge_repeats=graph.edge_repeats,
+    )
     return Embedding(problem, parts or [part for part in PARTS if part != "features" or features.shape[1]])

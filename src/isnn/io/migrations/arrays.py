@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from isnn.errors import DamagedFileError
 from isnn.io.files import Arrays, read_arrays, read_format_version, read_info
 
@@ -20,7 +22,7 @@ def read_model_arrays(path: Path, implementation: str) -> Arrays:
         stage = path.with_name("precomputed.safetensors")
         if not stage.exists():
             raise DamagedFileError(f"{path} is not a whole model without {stage.name}, which is missing.")
-        return read_arrays(stage)[0]
+        return read_arrays(stage)[0] | (_auto_before_version_3() if implementation == "auto" else {})
     # Weights have a column for each bias. The dual form, which had the same name, has one for each class.
     if implementation == "wlks" and arrays["weights"].shape[1] != len(arrays["bias"]):
         arrays["coefficients"] = arrays.pop("weights")
@@ -28,6 +30,11 @@ def read_model_arrays(path: Path, implementation: str) -> Arrays:
         # Version 1 stored the fixed point too.
         arrays.pop("equilibrium.state", None)
     return arrays
+
+
+def _auto_before_version_3() -> Arrays:
+    """It went through all edges of every hub, and gave no columns to a covariate's rarer categories."""
+    return {"nodes.hub_degree": np.array([np.inf]), "code_width": np.array([0])}
 
 
 def read_checkpoint(path: Path, implementation: str) -> tuple[Arrays, dict[str, Any]]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from isnn.graph.problem import Problem
+from isnn.graph.repeats import with_repeats_summed
 from isnn.io.files import Arrays
 from isnn.methods.auto.ensemble import Ensemble, fit_ensemble
 from isnn.methods.auto.params import VERSION as VERSION
@@ -23,10 +24,11 @@ USES_TORCH = True
 
 
 def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:
+    problem = with_repeats_summed(problem)
     arrays = fit_ensemble(problem, params, rng)
     ensemble = Ensemble(problem, params, arrays)
     yield Fitted(arrays, ensemble.predictor(), ensemble.model_scores())
 
 
 def predictor(problem: Problem, params: Params, arrays: Arrays) -> Predictor:
-    return Ensemble(problem, params, arrays).predictor()
+    return Ensemble(with_repeats_summed(problem), params, arrays).predictor()

@@ -9,6 +9,7 @@ from isnn.graph.matrices import pooled
 from isnn.graph.pairs import unit_rows
 from isnn.graph.problem import Problem
 from isnn.graph.rarity import rarity_of, rarity_vectors
+from isnn.graph.repeats import with_repeats_summed
 from isnn.io.files import Arrays
 from isnn.methods.auto.models import tamed
 from isnn.methods.auto.params import Params
@@ -31,6 +32,7 @@ class Embedding:
     """Learns the centre and the scale of each part from the problem's subgraphs, and embeds any others alike."""
 
     def __init__(self, problem: Problem, parts: list[str]) -> None:
+        problem = with_repeats_summed(problem)
         self.problem = replace(problem, members=problem.members[:1])
         self.tables = node_tables(problem, Params())
         members = problem.members

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 from isnn.graph.matrices import row_counts
 from isnn.graph.pairs import row_blocks
 from isnn.graph.problem import Problem
+from isnn.graph.repeats import with_repeats_summed
 from isnn.io.files import Arrays
-from isnn.methods.auto.covariates import covariate_view
+from isnn.methods.auto.covariates import CODE_WIDTH, COVARIATE_VIEWS, covariate_views
 from isnn.methods.auto.model import Scene, Scorer
 from isnn.methods.auto.models import models_for
 from isnn.methods.auto.params import Params
@@ -43,6 +44,7 @@ def fit_ensemble(problem: Problem, params: Params, rng: np.random.Generator) -> 
         "centres": np.array([result.stage.scores.mean(axis=0, dtype=np.float64) for result in results]),
         "bias": logits.mean(axis=0),
         "shares": shares,
+        "code_width": np.array([CODE_WIDTH]),
         "scores": np.array([_judged(result, task, counts) for result in results]),
         "inner_folds": task.folds,
         "inner_probabilities": probabilities_from(logits, task.multilabel),
@@ -83,10 +85,13 @@ class Ensemble:
             channel_sum(self.arrays["bias"].astype(np.float32)),
             self.embed_rests,
             known_embeddings=self.arrays["parts"],
-            on_graph=lambda later: Ensemble(self.problem, self.params, self.arrays, later).predictor(),
+            on_graph=self._on_graph,
             views=self.views,
             embed_views=self.parts,
         )
+
+    def _on_graph(self, later: Problem) -> Predictor:
+        return Ensemble(self.problem, self.params, self.arrays, with_repeats_summed(later)).predictor()
 
     def model_scores(self) -> list[dict[str, Any]]:
         scores, shares = self.arrays["scores"].tolist(), self.arrays["shares"].tolist()
@@ -135,13 +140,13 @@ class Ensemble:
         if not self.scene.problem.multilabel:
             by_model = by_model - by_model.mean(axis=1, keepdims=True)
         sizes = np.linalg.norm(by_model, axis=1)
-        sees_structure = [not {*POOLED_VIEWS, "covariates"}.issuperset(model.views) for model in self.models]
+        sees_structure = [not {*POOLED_VIEWS, *COVARIATE_VIEWS}.issuperset(model.views) for model in self.models]
         return max(sizes[sees_structure].sum() / (sizes.sum() or 1), self.arrays["shares"][sees_structure].sum())
 
     def views(self, members: csr_array, covariates: np.ndarray | None) -> Arrays:
         views = views_of(self.scene.problem, members, self.scene.tables)
         if covariates is not None:
-            views["covariates"] = covariate_view(self.scene.problem, covariates)
+            views |= covariate_views(self.scene.problem, covariates, self.arrays["code_width"].item())
         return views
 
     def parts(self, members: csr_array, views: Arrays) -> np.ndarray:

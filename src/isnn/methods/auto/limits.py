@@ -1,8 +1,8 @@
 """What `auto` leaves out of large data. Only the data's sizes decide, so a run repeats on any machine."""
 
 from isnn.graph.coordinates import coordinate_count
-from isnn.graph.induced import member_degrees
-from isnn.graph.matrices import row_counts
+from isnn.graph.hubs import HUB_DEGREE, SAMPLE_SIZE, costs_around
+from isnn.graph.matrices import member_degrees, row_counts
 from isnn.graph.problem import Problem
 from isnn.graph.shape import MOST_DENSE_NODES
 from isnn.io.console import counted
@@ -23,6 +23,7 @@ def left_out(problem: Problem, params: Params) -> list[str]:
         _fewer_coordinates(problem, params),
         _fewer_features(problem),
         _parts_of_large_subgraphs(problem),
+        _samples_of_hubs(problem),
     ]
     return [sentence for sentence in sentences if sentence]
 
@@ -45,7 +46,7 @@ def why_no_isnn_plus(problem: Problem) -> str | None:
 def why_no_counterparties(problem: Problem) -> str | None:
     if problem.arrows is None:
         return None
-    edges = int(member_degrees(problem.adjacency, problem.members[problem.rows("train")]).sum())
+    edges = int(costs_around(problem.adjacency, problem.members[problem.rows("train")], HUB_DEGREE).sum())
     if edges * problem.class_count <= MOST_WORK_OF_COUNTERPARTIES:
         return None
     return (
@@ -76,4 +77,16 @@ def _parts_of_large_subgraphs(problem: Problem) -> str | None:
     return (
         f"In {counted(count, 'large subgraph')}, auto measured motifs, distances and spectra only among the "
         f"{MOST_DENSE_NODES} best connected members. Its other measures and models saw all members."
+    )
+
+
+def _samples_of_hubs(problem: Problem) -> str | None:
+    adjacency, members = problem.adjacency, problem.members
+    is_sampled = costs_around(adjacency, members, HUB_DEGREE) < member_degrees(adjacency, members)
+    count = len(set(members.indices[is_sampled].tolist()))
+    if not count:
+        return None
+    return (
+        f"For {counted(count, 'member')} with over {HUB_DEGREE:,} neighbours, auto took a sample of {SAMPLE_SIZE} for "
+        "the neighbours that no other member of the subgraph has."
     )

@@ -5,20 +5,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
 
-from isnn.graph.direction import outside_ends
 from isnn.graph.growth import padded, placed_by_neighbours
-from isnn.graph.induced import blocks_of_subgraphs, member_edges
-from isnn.graph.matrices import degrees, normalised, pooled, with_self_loops
+from isnn.graph.matrices import degrees, normalised, with_self_loops
 from isnn.graph.pairs import row_blocks, unit_rows
 from isnn.graph.problem import Problem
 from isnn.graph.profiles import gaussian, nystroem_basis
-from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods import isnn_plus
 from isnn.methods.auto.forest import forest_scores, forest_stages
 from isnn.methods.auto.limits import why_no_counterparties, why_no_isnn_plus
+from isnn.methods.auto.linear_models import Categories, Counterparties, Membership
 from isnn.methods.auto.model import Model, Scene, Scorer
 from isnn.methods.auto.node_models import CommonNodes, NodeVotes
 from isnn.methods.auto.params import Params
@@ -32,67 +29,6 @@ from isnn.methods.isnn_plus.predictor import predictor as plus_predictor
 _MOST_ROWS_OF_A_KEPT_KERNEL = 8192
 # The columns of these views each have their own unit. Those of a place share theirs.
 _DESCRIPTIONS = ("shape", "border", "direction", "flows")
-
-
-class Membership:
-    """A linear model of which nodes a subgraph has, in which a node counts more the fewer subgraphs have it."""
-
-    name, sees = "membership", "which nodes it has"
-    views: tuple[str, ...] = ()
-
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-
-    def words(self, problem: Problem, members: csr_array) -> csr_array:
-        """Return what the model weighs, with one row a subgraph. A later graph only adds columns at the end."""
-        return members
-
-    def stages(self, task: Task, rng: np.random.Generator) -> Iterator[Stage]:
-        from isnn.methods.auto.logistic import bias_of, centred_with_bias, logistic_stages
-
-        words = self.words(self.problem, task.members)
-        rows, columns = words.shape
-        rarity = rarity_of(rows, np.bincount(words.indices, minlength=columns))
-        used = np.unique(words.indices)
-        vectors = rarity_vectors(words, rarity)[:, used]
-
-        def state(coefficients: np.ndarray) -> Arrays:
-            weights = np.zeros((columns, task.labels.shape[1]), np.float32)
-            weights[used] = vectors.T @ (coefficients - coefficients.mean(axis=0))
-            return {"rarity": rarity, "weights": weights, "bias": bias_of(vectors @ weights[used], coefficients)}
-
-        kernel = centred_with_bias(lambda values: vectors @ (vectors.T @ values))
-        for held_out, coefficients in logistic_stages(kernel, task):
-            yield Stage(held_out, partial(state, coefficients))
-
-    def scorer(self, state: Arrays, scene: Scene) -> Scorer:
-        """A new node is like an old one that no training subgraph has."""
-        columns = self.words(scene.problem, scene.problem.members[:1]).shape[1]
-        rarity = padded(state["rarity"], columns, rarity_of(len(self.problem.train_labels), np.zeros(1)))
-        weights = padded(state["weights"], columns)
-
-        def scores(members: csr_array, views: Arrays) -> np.ndarray:
-            return pooled(rarity_vectors(self.words(scene.problem, members), rarity), weights) + state["bias"]
-
-        return scores
-
-
-class Counterparties(Membership):
-    """The same model of the outside nodes that send to a subgraph, and of those that receive from it."""
-
-    name, sees = "counterparties", "which nodes send to it and receive from it"
-
-    def words(self, problem: Problem, members: csr_array) -> csr_array:
-        """Node i is the column 2i as a sender, and the next one as a receiver."""
-        assert problem.arrows is not None
-        sides = []
-        for side, graph in enumerate((problem.reversed_arrows, problem.arrows)):
-            blocks = [outside_ends(member_edges(graph, block), block) for block in blocks_of_subgraphs(graph, members)]
-            ends = vstack(blocks, format="csr")
-            sides.append(
-                csr_array((ends.data, 2 * ends.indices + side, ends.indptr), (ends.shape[0], 2 * ends.shape[1]))
-            )
-        return sides[0] + sides[1]
 
 
 @dataclass
@@ -297,7 +233,7 @@ def models_for(problem: Problem, params: Params, tables: Arrays) -> list[Model]:
             forest("directed_rules", "rules that mix direction and place", *directed, "place", *ends),
         ]
         if not why_no_counterparties(problem):
-            models.append(Counterparties(problem))
+            models.append(Counterparties(problem, tables["hub_degree"].item()))
     if problem.covariates is not None:
         models += [
             Similarity("covariates", "its covariates", ("covariates",)),
@@ -306,4 +242,6 @@ def models_for(problem: Problem, params: Params, tables: Arrays) -> list[Model]:
             Similarity("covariates_and_shape", "its covariates and shape together", ("covariates", "shape")),
             forest("covariates_and_graph", "rules that mix covariates and the graph", "covariates", *mixed, *directed),
         ]
+    if any(problem.is_category):
+        models.append(Categories(problem))
     return models

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from isnn.methods.common.params import FittedOnceParams
 
-VERSION = 4
+VERSION = 5
 
 
 class Params(FittedOnceParams):

@@ -7,14 +7,16 @@ from isnn.graph.border import border_columns, node_standing
 from isnn.graph.coordinates import coordinate_count, node_coordinates
 from isnn.graph.direction import direction_columns, flow_columns, inner_arrows, outside_ends
 from isnn.graph.growth import padded, placed_by_neighbours
+from isnn.graph.hubs import HUB_DEGREE, Hubs, costs_around, hubs_around
 from isnn.graph.induced import blocks_of_subgraphs, induced_graphs, member_edges
 from isnn.graph.matrices import entry_rows, pooled, pooling_matrix, row_counts, scaled
 from isnn.graph.pairs import row_blocks, unit_rows
 from isnn.graph.problem import Problem
+from isnn.graph.repeats import repeat_columns
 from isnn.graph.shape import Columns, quick_shape_columns, ratio, shape_columns, summaries
 from isnn.io.cache import cached
 from isnn.io.files import Arrays
-from isnn.methods.auto.covariates import covariate_view
+from isnn.methods.auto.covariates import CODE_WIDTH, covariate_views
 from isnn.methods.auto.limits import MOST_ATTRIBUTES
 from isnn.methods.auto.params import VERSION, Params
 
@@ -24,7 +26,7 @@ POOLED_VIEWS = ("place", "central_place", "attributes", "central_attributes", "e
 
 
 def node_tables(problem: Problem, params: Params) -> Arrays:
-    """Return the degrees, core numbers, coordinates and attributes of all nodes."""
+    """Return the degrees, core numbers, coordinates and attributes of all nodes, and the degree that makes a hub."""
     adjacency = problem.adjacency
     width = coordinate_count(adjacency.shape[0], params.width)
     tables = cached(
@@ -32,7 +34,7 @@ def node_tables(problem: Problem, params: Params) -> Arrays:
         [VERSION, width, adjacency.data, adjacency.indices, adjacency.indptr],
         lambda: node_standing(adjacency) | {"coordinates": node_coordinates(adjacency, width)},
     )
-    return tables | {"attributes": _attributes(problem.features)}
+    return tables | {"attributes": _attributes(problem.features), "hub_degree": np.array([HUB_DEGREE], np.float64)}
 
 
 def later_tables(problem: Problem, tables: Arrays, later: Problem) -> Arrays:
@@ -45,7 +47,7 @@ def later_tables(problem: Problem, tables: Arrays, later: Problem) -> Arrays:
     is_changed = padded((later.features[:old_count] != problem.features).any(axis=1), len(coordinates), True)
     if attributes.shape[1] and is_changed.any():
         attributes[is_changed] = _attributes(problem.features, later.features[is_changed])
-    return node_standing(later.adjacency) | {"coordinates": coordinates, "attributes": attributes}
+    return tables | node_standing(later.adjacency) | {"coordinates": coordinates, "attributes": attributes}
 
 
 def _attributes(features: np.ndarray, others: np.ndarray | None = None) -> np.ndarray:
@@ -75,26 +77,30 @@ def _attributes(features: np.ndarray, others: np.ndarray | None = None) -> np.nd
 
 def views_of_problem(problem: Problem, tables: Arrays) -> Arrays:
     """Return the views of all of the problem's subgraphs."""
-    graphs = [problem.adjacency] if problem.arrows is None else [problem.adjacency, problem.arrows]
+    graphs = [graph for graph in (problem.adjacency, problem.arrows, problem.edge_repeats) if graph is not None]
     sources = [part for graph in graphs for part in (graph.data, graph.indices, graph.indptr)]
     sources += [problem.members.indices, problem.members.indptr, problem.features]
-    views = cached(
-        "views", [VERSION, tables["coordinates"].shape, *sources], lambda: views_of(problem, problem.members, tables)
-    )
+    sources += [tables["coordinates"].shape, tables["hub_degree"], problem.arrows is None]
+    views = cached("views", [VERSION, *sources], lambda: views_of(problem, problem.members, tables))
     if problem.covariates is None:
         return views
-    return views | {"covariates": covariate_view(problem, problem.covariates)}
+    return views | covariate_views(problem, problem.covariates, CODE_WIDTH)
 
 
 def views_of(problem: Problem, members: csr_array, tables: Arrays) -> Arrays:
     """Return each view that the graph gives, with one row a subgraph. A row costs by its own size and border."""
     width = tables["coordinates"].shape[1] + tables["attributes"].shape[1]
+    hub_degree = tables["hub_degree"].item()
     parts = []
-    for block in blocks_of_subgraphs(problem.adjacency, members):
+    for block in blocks_of_subgraphs(problem.adjacency, members, costs_around(problem.adjacency, members, hub_degree)):
         for rows in row_blocks(block.shape[0], width * block.nnz // block.shape[0]):
-            views = _views_of_block(problem.adjacency, block[rows], tables)
+            own = block[rows]
+            hubs = hubs_around(problem.adjacency, own, hub_degree)
+            views = _views_of_block(problem.adjacency, own, hubs, tables)
             if problem.arrows is not None:
-                views |= _directed_views(problem.arrows, problem.reversed_arrows, block[rows], tables)
+                views |= _directed_views(problem, own, hubs, tables)
+            if problem.edge_repeats is not None:
+                views |= _with_repeats(views, problem, own, hubs)
             parts.append({name: view.astype(np.float32) for name, view in views.items()})
     return {name: np.vstack([part[name] for part in parts]) for name in parts[0]}
 
@@ -102,7 +108,7 @@ def views_of(problem: Problem, members: csr_array, tables: Arrays) -> Arrays:
 def views_of_rests(adjacency: csr_array, rests: csr_array, tables: Arrays, of_whole: Arrays) -> Arrays:
     """Return the views of what is left of one subgraph without a few members, given the views of the whole.
 
-    They keep the whole's border, direction, motifs, distances and spectra, which would take nearly all of the time.
+    They keep the whole's border, direction, repeats, motifs, distances and spectra, which take nearly all of the time.
     """
     induced = induced_graphs(adjacency, rests)
     views = {name: view.repeat(rests.shape[0], axis=0) for name, view in of_whole.items()}
@@ -129,8 +135,8 @@ def _pooled_views(members: csr_array, induced: csr_array, tables: Arrays) -> Arr
     }
 
 
-def _views_of_block(adjacency: csr_array, members: csr_array, tables: Arrays) -> Arrays:
-    edges = member_edges(adjacency, members)
+def _views_of_block(adjacency: csr_array, members: csr_array, hubs: Hubs, tables: Arrays) -> Arrays:
+    edges = member_edges(adjacency, members, hubs)
     induced = edges.induced(members.nnz)
     views = _pooled_views(members, induced, tables)
 
@@ -147,9 +153,10 @@ def _views_of_block(adjacency: csr_array, members: csr_array, tables: Arrays) ->
     }
 
 
-def _directed_views(arrows: csr_array, reversed_arrows: csr_array, members: csr_array, tables: Arrays) -> Arrays:
-    outgoing = member_edges(arrows, members)
-    incoming = member_edges(reversed_arrows, members)
+def _directed_views(problem: Problem, members: csr_array, hubs: Hubs, tables: Arrays) -> Arrays:
+    assert problem.arrows is not None
+    outgoing = member_edges(problem.arrows, members, hubs)
+    incoming = member_edges(problem.reversed_arrows, members, hubs)
     inner = inner_arrows(outgoing, members)
     # Pooled with these weights, a table gives its mean change along the subgraph's own arrows.
     surplus = np.bincount(inner.indices, minlength=members.nnz) - row_counts(inner)
@@ -158,16 +165,39 @@ def _directed_views(arrows: csr_array, reversed_arrows: csr_array, members: csr_
         csr_array((surplus * 1.0, members.indices, members.indptr), members.shape), 1 / arrow_counts.clip(1)
     )
     pools = {
-        "senders": pooling_matrix(outside_ends(incoming, members), "mean"),
-        "receivers": pooling_matrix(outside_ends(outgoing, members), "mean"),
+        "senders": _as_means(outside_ends(incoming, members)),
+        "receivers": _as_means(outside_ends(outgoing, members)),
         "heading": heading,
     }
     return {
         "direction": _matrix(direction_columns(inner, members)),
-        "flows": _matrix(flow_columns(outgoing, incoming, members, arrows, reversed_arrows)),
+        "flows": _matrix(flow_columns(outgoing, incoming, members, problem.arrows, problem.reversed_arrows)),
         **{f"{name}_place": pooled(pool, tables["coordinates"]) for name, pool in pools.items()},
         **{f"{name}_attributes": pooled(pool, tables["attributes"]) for name, pool in pools.items()},
     }
+
+
+def _as_means(ends: csr_array) -> csr_array:
+    return scaled(ends, 1 / ends.sum(axis=1, dtype=np.float64).clip(min=1))
+
+
+def _with_repeats(views: Arrays, problem: Problem, members: csr_array, hubs: Hubs) -> Arrays:
+    """Return the shape and the border with further columns, which say how often their edges occur."""
+    assert problem.edge_repeats is not None
+
+    def columns(name: str, graph: csr_array, repeats: csr_array, inside: bool) -> Columns:
+        found = [member_edges(matrix, members, hubs) for matrix in (graph, repeats)]
+        all_edges, repeated = (edges.only((edges.other >= 0) == inside) for edges in found)
+        return repeat_columns(name, all_edges, repeated, members)
+
+    if problem.arrows is None:
+        inner = columns("edge", problem.adjacency, problem.edge_repeats, inside=True)
+        outer = columns("outer edge", problem.adjacency, problem.edge_repeats, inside=False)
+    else:
+        inner = columns("arrow", problem.arrows, problem.edge_repeats, inside=True)
+        outer = columns("outgoing arrow", problem.arrows, problem.edge_repeats, inside=False)
+        outer |= columns("incoming arrow", problem.reversed_arrows, problem.reversed_edge_repeats, inside=False)
+    return {name: np.hstack([views[name], _matrix(own)]) for name, own in {"shape": inner, "border": outer}.items()}
 
 
 def _matrix(columns: Columns) -> np.ndarray:
