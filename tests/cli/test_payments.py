@@ -30,7 +30,7 @@ def example(tmp_path_factory):
 def test_the_docs_example_learns_and_classifies_the_cases_of_new_accounts(example):
     answer = json.loads((example / "cases/answer.json").read_text())
     assert answer["predictable"] and answer["graph_helps"] and answer["adds_to_covariates"]
-    assert "The graph adds to the covariates." in " ".join(paragraphs(example / "cases/report.html"))
+    assert "The members and their edges add to the covariates." in " ".join(paragraphs(example / "cases/report.html"))
     alone = read_csv(example / "cases/tables/covariates.csv")[1]
     assert alone["covariates"] == "covariates" and float(alone["mean"]) < 0.72 < 0.85 < answer["score"]["mean"]
     pairs = zip(read_csv(example / "classes.csv"), read_csv(example / "payments/new.csv"), strict=True)

@@ -12,14 +12,13 @@ from scipy.sparse import coo_array
 from isnn.data.folds import make_folds
 from isnn.data.in_memory import assembled
 from isnn.data.subgraph_objects import named_subgraphs
+from isnn.evaluation.claims import Claims
 from isnn.evaluation.cross_validation import Outcome
-from isnn.evaluation.findings import Findings
 from isnn.evaluation.folds import Folding
 from isnn.evaluation.options import Candidate
 from isnn.methods.registry import resolve
 from isnn.readers.options import ReadOptions
 from isnn.runs.held_out import predictions_of
-from isnn.stats.metrics import default_metric
 
 TRIALS = 40
 NODES, ROWS = 600, 160
@@ -53,10 +52,10 @@ def outcome_of(folding, candidate, dataset):
 
     # With one method there is nothing to choose, so the test rows can stand for the folds.
     reported = predicted(folding.scored, folding.models, folding.trained)
-    return Outcome(candidate, [], reported, None, reported if dataset.grouping.own_test_rows else None)
+    return Outcome(candidate, folding, [], reported, None, reported if dataset.grouping.own_test_rows else None)
 
 
-def findings_on(subgraphs, labels, splits=None):
+def claims_on(subgraphs, labels, splits=None):
     subgraphs = named_subgraphs([np.unique(nodes).tolist() for nodes in subgraphs])[0]
     for row, subgraph in enumerate(subgraphs):
         subgraph.labels = {str(labels[row])}
@@ -65,7 +64,7 @@ def findings_on(subgraphs, labels, splits=None):
     folding = Folding(dataset, make_folds(dataset, dataset.rows("train"), None, 0, str))
     real = outcome_of(folding, METHOD, dataset)
     control = outcome_of(folding, replace(METHOD, control="shuffled"), dataset.with_graph_shuffled(0))
-    return Findings(folding, [real, control], default_metric(dataset.known_labels))
+    return Claims(folding, [real, control])
 
 
 def random_labels(rng):
@@ -116,7 +115,7 @@ def markers_of_a_rare_class(rng):
     ],
 )
 def test_a_false_claim_is_made_at_most_once_in_twenty_and_a_true_one_nearly_always(task, predictable, graph_helps):
-    trials = [findings_on(*task(np.random.default_rng(seed))) for seed in range(TRIALS)]
+    trials = [claims_on(*task(np.random.default_rng(seed))) for seed in range(TRIALS)]
     for claim, is_true in (("predictable", predictable), ("graph_helps", graph_helps)):
-        share = np.mean([getattr(findings, claim) is True for findings in trials])
+        share = np.mean([getattr(claims, claim) is True for claims in trials])
         assert share >= 0.9 if is_true else share <= 0.05, claim

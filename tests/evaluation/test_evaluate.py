@@ -207,7 +207,7 @@ def test_relatives_stay_together_by_default_and_random_folds_say_that_they_part_
     )
     result = run("evaluate", tmp_path, "--out", tmp_path / "loose", *QUICK, "--groups", "none")
     score = answer(tmp_path / "loose")["score"]
-    assert score["mean"] > 0.9 and re.search(r"split at random; \d+% of those tested have a relative", score["on"])
+    assert score["mean"] > 0.9 and re.search(r"split at random; training has a relative of \d+ of them", score["on"])
 
     problems, problem = [], isnn.Dataset.problem
     monkeypatch.setattr(isnn.Dataset, "problem", lambda *given: problems.append(problem(*given)) or problems[-1])
@@ -289,11 +289,14 @@ def test_the_graph_helps_where_no_node_is_seen_twice_and_the_metric_chooses_the_
     result = run("evaluate", tmp_path, "--out", tmp_path / "out", *options, "--metric", "average_precision")
     assert answer(tmp_path / "out")["graph_helps"] is True
     assert "The graph helps." in result.stdout and "The recommended method is isnn_plus." in result.stdout
-    arrays, outcome = read_arrays(min(tmp_path.glob("out/runs/isnn_plus-*/fold0-*/outcome.safetensors")))
-    assert outcome["history_columns"][-1] == "val_average_precision"
+    runs = map(read_arrays, tmp_path.glob("out/runs/isnn_plus-*/fold0-*/outcome.safetensors"))
+    ((arrays, outcome),) = [one for one in runs if one[1]["history_columns"][-1] == "val_average_precision"]
     assert outcome["selected_epoch"] == 4 + arrays["history"][3:, -1].argmax()
     record = json.loads((tmp_path / "out/model/run.json").read_text())
     assert record["selected_epoch"] == record["kept_epoch"] and record["selected_val_micro_f1"] is None
+    claimed = answer(tmp_path / "out")["comparisons"]
+    run("evaluate", tmp_path, "--out", tmp_path / "out", *options)
+    assert answer(tmp_path / "out")["comparisons"] == claimed
 
 
 @pytest.mark.parametrize("method", [name for name in NETWORKS if not catalog()[name].base])

@@ -4,13 +4,14 @@ from typing import Any
 
 from isnn.cli.arguments import Fit
 from isnn.cli.results import command_words, print_answers
+from isnn.data.assemble import assemble
 from isnn.data.folder import DatasetReader
 from isnn.errors import InputError
 from isnn.evaluation.fit_summary import summarise_fit
 from isnn.evaluation.scores import ClassResult
 from isnn.methods.registry import load, resolve
 from isnn.readers.options import CommandOptions
-from isnn.runs.fitting import FitOptions, fit, refuse_if_diverged
+from isnn.runs.fitting import FitOptions, fit, needs_validation_rows, refuse_if_diverged
 from isnn.runs.record import Record
 from isnn.runs.run import Resources
 
@@ -20,7 +21,7 @@ def run(given: Fit) -> None:
     method = resolve(given.method, _parse_settings(given.settings or []))
     reader = DatasetReader(given.data_dir, CommandOptions.from_attributes(given), given.groups)
     reader.refuse_as_output(given.out)
-    dataset = reader.read()
+    dataset = assemble(reader.read_contents(), reader.groups, validates=needs_validation_rows(method, given.out))
     resources = Resources(given.device, options.thread_count(len(dataset.node_ids)), given.checkpoint_seconds)
     record = fit(dataset, method, options, given.out, resources)
     refuse_if_diverged(record)

@@ -24,6 +24,7 @@ def assemble(
         given_splits(contents),
         features=contents.features,
         arrows=contents.graph.arrows,
+        edge_repeats=contents.graph.edge_repeats,
         edge_reading=contents.graph.reading,
         covariates=contents.covariates,
         dropped=dropped if dropped.any() else None,

@@ -45,7 +45,14 @@ class Grouping(Value):
     """The classes that are in effect one group, of which the data has no unrelated subgraphs to test on."""
     grouplike_column: str | None = None
     """An unused column whose values repeat and nearly fix the label."""
+    grouplike_values: int = 0
+    """How many values that column has."""
     parts_grouplike_column: bool = False
+
+    @property
+    def has_given_test_rows(self) -> bool:
+        """Whether a column of splits names the test rows. Training then keeps their relatives."""
+        return self.own_test_rows and self.tested_from is None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,6 +80,8 @@ class Dataset:
     """Where the graph is directed, this has its edges from each row's node. `adjacency` is symmetric all the same."""
     edge_reading: EdgeReading = field(default_factory=EdgeReading)
     covariates: Covariates | None = None
+    edge_repeats: csr_array | None = None
+    """Where the graph's file repeats edges, this says how often each occurs after its first time."""
     kinship: Kinship | None = None
     """Unless splits are to be random, this says which subgraphs are related. It is stored only if `parts_relatives`."""
 
@@ -83,7 +92,7 @@ class Dataset:
 
     @property
     def graph(self) -> Graph:
-        return Graph(self.node_ids, self.adjacency, self.arrows, self.edge_reading)
+        return Graph(self.node_ids, self.adjacency, self.arrows, self.edge_reading, self.edge_repeats)
 
     @cached_property
     def multilabel(self) -> bool:
@@ -176,17 +185,19 @@ class Dataset:
         groups = None if self.groups is None else self.groups[self.rows("train")]
         parts = (self.adjacency, self.members, features, self.splits.copy(), train_labels, self.multilabel)
         weights = None if self.weights is None else self.weights[self.rows("train")]
-        problem = Problem(*parts, train_groups=groups, train_weights=weights, arrows=self.arrows)
+        problem = Problem(
+            *parts, train_groups=groups, train_weights=weights, arrows=self.arrows, edge_repeats=self.edge_repeats
+        )
         if self.covariates is None:
             return problem
         return replace(problem, covariates=self.covariates.values, is_category=self.covariates.is_category)
 
     def as_the_papers_methods_see_it(self) -> Self:
-        """Return the dataset with the same splits, but with no groups, folds, direction or covariates."""
-        parts = ("groups", "folds", "kinship", "arrows", "covariates")
+        """Return the dataset with the same splits, but with no groups, folds, direction, repeats or covariates."""
+        parts = ("groups", "folds", "kinship", "arrows", "edge_repeats", "covariates")
         if all(getattr(self, name) is None for name in parts):
             return self
-        return replace(self, groups=None, folds=None, kinship=None, arrows=None, covariates=None)
+        return replace(self, groups=None, folds=None, kinship=None, arrows=None, edge_repeats=None, covariates=None)
 
     def with_val_and_test_swapped(self) -> Self:
         order = [SPLITS.index(name) for name in ("train", "test", "val", "unlabelled")]
@@ -230,9 +241,7 @@ class Dataset:
     def with_graph_shuffled(self, seed: int) -> Self:
         """Return the dataset with the nodes at random places of its graph, so that the edges say nothing about them."""
         places = np.random.default_rng(seed).permutation(len(self.node_ids))
-        adjacency = self.adjacency[places][:, places].sorted_indices()
-        arrows = None if self.arrows is None else self.arrows[places][:, places].sorted_indices()
-        return replace(self, adjacency=adjacency, arrows=arrows)
+        return replace(self, **{name: edges[places][:, places].sorted_indices() for name, edges in self._edges.items()})
 
     def with_covariates_and_sizes_alone(self) -> Self:
         """Return the dataset in which every subgraph is the same one node, and its size is one more covariate."""
@@ -242,11 +251,16 @@ class Dataset:
         rows = np.arange(len(self.subgraph_ids))
         members = from_pairs(rows, np.zeros_like(rows), (len(rows), 2))
         one_edge = from_pairs(np.array([0, 1]), np.array([1, 0]), (2, 2))
-        no_graph = replace(self, node_ids=("0", "1"), adjacency=one_edge, arrows=None, features=None)
-        return replace(no_graph, members=members, covariates=covariates)
+        no_graph = replace(self, node_ids=("0", "1"), adjacency=one_edge, arrows=None, edge_repeats=None)
+        return replace(no_graph, features=None, members=members, covariates=covariates)
 
     def __repr__(self) -> str:
         return f"<Dataset: {len(self.node_ids)} nodes, {len(self.subgraph_ids)} subgraphs, {self.task}>"
+
+    @property
+    def _edges(self) -> dict[str, Any]:
+        matrices = {"adjacency": self.adjacency, "arrows": self.arrows, "edge_repeats": self.edge_repeats}
+        return {name: matrix for name, matrix in matrices.items() if matrix is not None}
 
     def _arrays(self) -> Arrays:
         names = json.dumps([self.node_ids, self.subgraph_ids, self.classes]).encode()
@@ -254,6 +268,8 @@ class Dataset:
         arrays |= sparse_arrays("adjacency", self.adjacency) | sparse_arrays("members", self.members)
         if self.arrows is not None:
             arrays |= sparse_arrays("arrows", self.arrows)
+        if self.edge_repeats is not None:
+            arrays |= sparse_arrays("edge_repeats", self.edge_repeats)
         if self.covariates is not None:
             columns = json.dumps([column.model_dump() for column in self.covariates.columns]).encode()
             arrays |= {"covariates.columns": np.frombuffer(columns, np.uint8), "covariates": self.covariates.values}
@@ -322,6 +338,7 @@ def read_prepared(path: Path) -> Dataset:
         arrows=sparse_from(arrays, "arrows", len(node_ids)) if "arrows.data" in arrays else None,
         edge_reading=EdgeReading.model_validate(info["edge_reading"]),
         covariates=covariates,
+        edge_repeats=sparse_from(arrays, "edge_repeats", len(node_ids)) if "edge_repeats.data" in arrays else None,
         kinship=_kinship_from(arrays) if "kinship.rows" in arrays else None,
     )
     if sha256 := info["summary"]["sha256"]:

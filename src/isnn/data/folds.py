@@ -89,6 +89,7 @@ def with_groups(dataset: Dataset, contents: Contents, choice: str | None) -> Dat
     grouping = grouping.replace(
         inseparable=tuple(dataset.classes[place] for place in np.flatnonzero(inseparable)),
         grouplike_column=column,
+        grouplike_values=len({group_name(row.other_columns.get(column)) for row in rows}) if column else 0,
         parts_grouplike_column=is_parted,
     )
     if len(np.unique(groups)) < len(rows):

@@ -119,13 +119,17 @@ def classes_in_one_group(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
 def grouplike_column(subgraphs: Sequence[Subgraph], labels: np.ndarray, groups: np.ndarray) -> tuple[str | None, bool]:
     """Return an unused column whose values repeat and nearly fix the label, and whether `groups` part its values.
 
-    A column that only names the classes in other words is no group. One that `groups` part comes first.
+    A column that only names the classes in other words is no group, nor is one in which a subgraph's rows differ.
+    One that `groups` part comes first.
     """
     kinds = _numbered([row.tobytes() for row in labels])
     by_chance = _agreement(np.zeros_like(kinds), kinds)
     found = None
     for name in dict.fromkeys(name for subgraph in subgraphs for name in subgraph.other_columns):
-        values = _numbered([group_name(subgraph.other_columns.get(name)) for subgraph in subgraphs])
+        cells = [subgraph.other_columns.get(name, "") for subgraph in subgraphs]
+        if None in cells:
+            continue
+        values = _numbered([group_name(cell or None) for cell in cells])
         repeated = np.bincount(values)[values] > 1
         if repeated.mean() < 0.5 or len(np.unique(values[repeated])) < 2 * labels.shape[1]:
             continue

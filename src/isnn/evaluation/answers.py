@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from isnn.evaluation.caveats import Answer, caveats
+from isnn.evaluation.caveats import Answer, caveats, limits_of_size, relatives_warning
+from isnn.evaluation.claims import CLAIMS_METRIC, Claims, Effect
 from isnn.evaluation.findings import Findings
+from isnn.evaluation.folds import Folding
 from isnn.evaluation.options import BASELINE
-from isnn.evaluation.scores import baseline_name, counted_classes, measured, quoted
+from isnn.evaluation.scores import Measured, baseline_name, counted_classes, measured, quoted
 from isnn.io.console import counted
 from isnn.render.text import number, signed
+from isnn.stats.metrics import METRIC_NAMES
 
 _LOW_RECALL = 0.5
 
@@ -17,11 +20,14 @@ def answers(findings: Findings, command: list[str]) -> list[Answer]:
     return [
         _verdict(findings),
         _score(findings),
+        *_relatives_in_training(findings),
         *_drift(findings),
-        *caveats(folding.dataset, folding.has_relative_in_training, command),
+        *_left_out_of_folds(findings.recommended.folding),
+        *caveats(folding.dataset, folding.inseparable, command),
+        *(note for outcome in findings.contestants for note in limits_of_size(folding.dataset, outcome.records[0])),
         _classes(findings),
-        _graph(findings),
-        *_beyond_covariates(findings),
+        _graph(findings.claims),
+        *_beyond_covariates(findings.claims),
         _model(findings),
     ]
 
@@ -29,29 +35,58 @@ def answers(findings: Findings, command: list[str]) -> list[Answer]:
 def for_programs(findings: Findings, told: list[Answer]) -> dict[str, Any]:
     """Return what answer.json holds."""
     dataset = findings.folding.dataset
-    score = findings.score
+    claims = findings.claims
+    unrelated = findings.unrelated
     return {
-        "predictable": findings.predictable,
-        "graph_helps": findings.graph_helps,
-        "adds_to_covariates": findings.adds_to_covariates,
+        "predictable": claims.predictable,
+        "graph_helps": claims.graph_helps,
+        "adds_to_covariates": claims.adds_to_covariates,
         "score": {
             "metric": findings.metric,
-            "mean": score.value,
-            "ci_low": score.low,
-            "ci_high": score.high,
+            **_with_interval(findings.score),
             "on": findings.measured_on,
             "classes": counted_classes(dataset, findings.metric) or None,
             "majority": findings.scores[BASELINE][findings.metric].value,
         },
+        "score_without_relatives": unrelated
+        and {
+            "subgraphs": unrelated.tested - unrelated.related,
+            **_with_interval(unrelated.score),
+            "majority": unrelated.baseline,
+        },
+        "comparisons": {
+            "graph_helps": _comparison(claims.graph_effect, "the shuffled graph"),
+            "adds_to_covariates": _comparison(claims.effect_beyond_covariates, "the covariates and sizes alone"),
+        },
+        "relatives_left_out": findings.recommended.folding.left_out_of_models,
         "method": findings.recommended.candidate.name,
         "grouplike_column": dataset.grouping.grouplike_column,
-        "warnings": [f"{answer.lead} {answer.detail} {answer.command}".strip() for answer in told if answer.warns],
+        "warnings": [answer.text for answer in told if answer.warns],
+        "notes": [answer.text for answer in told if answer.is_note],
+    }
+
+
+def _with_interval(values: tuple[float, float, float] | None) -> dict[str, float | None]:
+    return dict(zip(("mean", "ci_low", "ci_high"), values or (None, None, None), strict=True))
+
+
+def _comparison(effect: Effect | None, against: str) -> dict[str, Any] | None:
+    if effect is None:
+        return None
+    return {
+        "method": effect.method,
+        "against": against,
+        "metric": CLAIMS_METRIC,
+        "real": effect.real.value,
+        "control": effect.control.value,
+        "difference": _with_interval((effect.gain.value, *effect.gain.interval())),
     }
 
 
 def _verdict(findings: Findings) -> Answer:
     folding = findings.folding
-    if findings.predictable:
+    claims = findings.claims
+    if claims.predictable:
         detail = "On subgraphs that it was not trained on, the model does better than chance."
         if not findings.leads_baseline:
             detail = (
@@ -59,11 +94,13 @@ def _verdict(findings: Findings) -> Answer:
                 f"{findings.name_of(findings.metric)} is not clearly above that of {baseline_name(folding.dataset)}."
             )
         return Answer("These labels can be predicted.", detail)
-    if findings.predictable is False:
-        detail = "There are enough subgraphs that a useful prediction would have shown."
+    rests_on_fewer = findings.unrelated and not claims.evidence.all()
+    counts = "Only the tested subgraphs with no relative in training count." if rests_on_fewer else ""
+    if claims.predictable is False:
+        detail = f"{counts} There are enough subgraphs that a useful prediction would have shown.".strip()
         return Answer("No method beats chance: these labels could not be predicted.", detail, warns=True)
-    if folding.inseparable:
-        detail = "It has too few unrelated subgraphs in each class."
+    if folding.inseparable or counts:
+        detail = f"It has too few unrelated subgraphs in each class. {counts}".strip()
         return Answer("The data can't tell whether these labels can be predicted.", detail, warns=True)
     tested = counted(len(folding.scored), "tested subgraph")
     groups = len(set(findings.recommended.predictions.groups.tolist()))
@@ -82,23 +119,57 @@ def _score(findings: Findings) -> Answer:
     )
 
 
+def _relatives_in_training(findings: Findings) -> list[Answer]:
+    if findings.unrelated is None:
+        return []
+    dataset = findings.folding.dataset
+    warning = relatives_warning(dataset, findings.unrelated, findings.metric)
+    inside = _within_training(findings)
+    if inside is None or dataset.kinship is None:
+        return [warning]
+    apart = f"Cross-validation within the other subgraphs does so, and gave {inside}."
+    return [warning._replace(detail=f"{warning.detail} {apart}")]
+
+
+def _within_training(findings: Findings) -> Measured | None:
+    """Where there are test rows, return the score of cross-validation on the rest."""
+    best = findings.recommended
+    return measured(best.cross_validated, findings.metric) if best.tested else None
+
+
 def _drift(findings: Findings) -> list[Answer]:
-    inside = findings.recommended.tested and measured(findings.recommended.cross_validated, findings.metric)
+    inside = _within_training(findings)
     if not inside or inside.low <= findings.score.high:
         return []
+    are_given = findings.folding.dataset.grouping.has_given_test_rows
+    lead = "Your test rows differ from the rest." if are_given else "The latest subgraphs differ from the rest."
     detail = (
         f"Cross-validation within the other subgraphs gave {number(inside.value)}. "
-        "What the model learned there holds less well for your test rows."
+        "What the model learned there holds less well for those that were tested."
     )
-    return [Answer("Your test rows differ from the rest.", detail, warns=True)]
+    return [Answer(lead, detail, warns=True)]
+
+
+def _left_out_of_folds(folding: Folding) -> list[Answer]:
+    if folding.dataset.grouping.own_test_rows or not folding.left_out.any():
+        return []
+    left_out = folding.left_out
+    offered = left_out + folding.trained.sum(axis=1)
+    detail = (
+        f"Relatives share more members than chance explains, and not all of them could be put into one fold. So a fold "
+        f"left out {left_out.mean():,.0f} of its {offered.mean():,.0f} training subgraphs on average, and "
+        f"{left_out.max():,} at most. The saved model is trained on all of them."
+    )
+    return [Answer("Each fold's training left out the relatives of its tested subgraphs.", detail, is_note=True)]
 
 
 def _classes(findings: Findings) -> Answer:
-    folding = findings.folding
+    folding = findings.recommended.folding
     tested = [result for result in findings.classes if result.size]
     weakest = min(tested, key=lambda result: (result.recall, -result.size))
     if weakest.right == weakest.size:
-        return Answer("No class is weak.", "The model finds every tested subgraph of each.")
+        helped = ", with relatives of some of them to train on" if findings.unrelated else ""
+        return Answer("No class is weak.", f"The model finds every tested subgraph of each{helped}.")
     sentences = [f"The model finds {weakest.right:,} of its {counted(weakest.size, 'tested subgraph')}."]
     missed = sum(result.right < _LOW_RECALL * result.size for result in tested)
     if missed > 1:
@@ -110,46 +181,53 @@ def _classes(findings: Findings) -> Answer:
     return Answer(f"The weakest class is “{weakest.name}”.", " ".join(sentences))
 
 
-def _graph(findings: Findings) -> Answer:
-    if (effect := findings.graph_effect) is None:
+def _graph(claims: Claims) -> Answer:
+    if not claims.controls("shuffled"):
         return Answer("Whether the graph helps was not tested.", "That takes a method that uses it, such as auto.")
-    low, high = effect.gain.interval()
-    detail = (
-        "With the nodes shuffled, so that the edges say nothing about them, the score of "
-        f"{effect.method} is {number(effect.control.value)}. The real graph changes that by "
-        f"{signed(effect.gain.value)} (95% interval {signed(low)} to {signed(high)})."
-    )
     leads = {
         True: "The graph helps.",
         False: "The graph does not help here.",
         None: "The data can't tell whether the graph helps.",
     }
-    return Answer(leads[findings.graph_helps], detail)
+    control = "With the nodes shuffled, so that the edges say nothing about them"
+    return Answer(leads[claims.graph_helps], _compared(claims.graph_effect, control, "The real graph changes"))
 
 
-def _beyond_covariates(findings: Findings) -> list[Answer]:
-    if (effect := findings.effect_beyond_covariates) is None:
+def _beyond_covariates(claims: Claims) -> list[Answer]:
+    if not claims.controls("covariates"):
         return []
-    low, high = effect.gain.interval()
-    detail = (
-        f"On the covariates alone, the score of {effect.method} is {number(effect.control.value)}. The subgraphs, with "
-        f"their members and edges, change that by {signed(effect.gain.value)} "
-        f"(95% interval {signed(low)} to {signed(high)})."
-    )
     leads = {
-        True: "The graph adds to the covariates.",
-        False: "The graph adds nothing to the covariates.",
-        None: "The data can't tell whether the graph adds to the covariates.",
+        True: "The members and their edges add to the covariates.",
+        False: "The members and their edges add nothing to the covariates and the subgraphs' sizes.",
+        None: "The data can't tell whether the members and their edges add to the covariates.",
     }
-    return [Answer(leads[findings.adds_to_covariates], detail)]
+    control = "With nothing but the covariates and each subgraph's size"
+    detail = _compared(claims.effect_beyond_covariates, control, "The members and their edges change")
+    return [Answer(leads[claims.adds_to_covariates], detail)]
+
+
+def _compared(effect: Effect | None, control: str, change: str) -> str:
+    if effect is None:
+        return "That takes unrelated subgraphs of two classes that are tested together."
+    low, high = effect.gain.interval()
+    return (
+        f"{control}, the {METRIC_NAMES[CLAIMS_METRIC]} of {effect.method} is {number(effect.control.value)}. "
+        f"{change} that by {signed(effect.gain.value)} (95% interval {signed(low)} to {signed(high)})."
+    )
 
 
 def _model(findings: Findings) -> Answer:
     dataset = findings.folding.dataset
     name = findings.recommended.candidate.name
     trained = counted(len(dataset.rows("train")), "labelled subgraph")
-    rows = f"the {trained} that are not test rows" if dataset.grouping.own_test_rows else f"all {trained}"
-    sentences = [f"It is saved in model/, trained on {rows}."]
+    if dataset.grouping.tested_from is not None:
+        sentences = [
+            f"It is saved in model/, trained on {trained} from before {dataset.grouping.tested_from}.",
+            "For a model that also learns from the latest, run this again with --column time=none and another --out.",
+        ]
+    else:
+        rows = f"the {trained} that are not test rows" if dataset.grouping.own_test_rows else f"all {trained}"
+        sentences = [f"It is saved in model/, trained on {rows}."]
     own = number(findings.scores[name][findings.metric].value)
     if own != number(findings.score.value):
         sentences.append(
@@ -158,5 +236,6 @@ def _model(findings: Findings) -> Answer:
         )
     if findings.recommended.thresholds is not None:
         sentences.append("How likely a class must be before it is predicted was chosen on held-out subgraphs.")
-    lead = f"The recommended method is {name}." if findings.predictable else f"The best of the methods is {name}."
+    is_useful = findings.claims.predictable
+    lead = f"The recommended method is {name}." if is_useful else f"The best of the methods is {name}."
     return Answer(lead, " ".join(sentences))

@@ -1,13 +1,17 @@
 """What a user must know about the held-out subgraphs and the graph, as both `fit` and `evaluate` say it."""
 
 import shlex
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from isnn.data.dataset import Dataset
-from isnn.evaluation.scores import quoted, relatives_matter
+from isnn.evaluation.scores import baseline_name, metric_name, quoted
+from isnn.evaluation.unrelated import Unrelated
 from isnn.io.console import counted
+from isnn.render.text import number
+from isnn.runs.left_out import left_out_for_size
+from isnn.runs.record import Record
+from isnn.stats.metrics import Metric
 
 
 class Answer(NamedTuple):
@@ -17,76 +21,100 @@ class Answer(NamedTuple):
     warns: bool = False
     command: str = ""
     """A command that the detail leads up to."""
+    is_note: bool = False
+    """A note says how the data was taken. It is no warning, but a program that reads the answers gets it too."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.lead} {self.detail} {self.command}".strip()
 
 
-def caveats(dataset: Dataset, related: np.ndarray, command: list[str]) -> list[Answer]:
-    """`related` says which tested subgraphs have a relative in training, and `command` is the user's."""
-    found = [_one_group_classes(dataset), _relatives(dataset, related), _grouplike_column(dataset, command)]
-    return [answer for answer in (*found, _direction(dataset), _repeats(dataset)) if answer]
+def caveats(dataset: Dataset, inseparable: Sequence[str], command: list[str]) -> list[Answer]:
+    """`inseparable` are the classes that are in effect one group, and `command` is the user's."""
+    found = [_left_out_of_training(dataset), _one_group_classes(inseparable), _grouplike_column(dataset, command)]
+    return [answer for answer in (*found, _direction(dataset)) if answer]
 
 
 def _direction(dataset: Dataset) -> Answer | None:
     if not dataset.edge_reading.is_assumed_undirected:
         return None
-    detail = "as its file lists each edge one way. If the edges have a direction, as payments do, give --directed."
-    return Answer("The graph was read as undirected,", detail)
+    detail = "as its file lists each edge one way. If the edges have a direction, give --directed."
+    return Answer("The graph was read as undirected,", detail, is_note=True)
 
 
-def _repeats(dataset: Dataset) -> Answer | None:
-    if not (count := dataset.edge_reading.ignored_repeats):
+def limits_of_size(dataset: Dataset, record: Record) -> list[Answer]:
+    """Say what a run of `auto` on this dataset left out, as the data is large."""
+    sentences = left_out_for_size(dataset, record.params) if record.implementation == "auto" else []
+    lead = f"The data is so large that {record.method} did not use all of it."
+    return [Answer(lead, " ".join(sentences), is_note=True)] if sentences else []
+
+
+def _left_out_of_training(dataset: Dataset) -> Answer | None:
+    if not (count := dataset.grouping.left_out):
         return None
-    detail = (
-        f"Its file has {counted(count, 'repeat')}. If it matters how often an edge occurs, give --repeats sum. "
-        "If not, give --repeats once."
-    )
-    return Answer("Each repeated edge of the graph was counted once.", detail, warns=True)
+    tie = "or in a group with them" if dataset.grouping.origin == "column" else "and would give their labels away"
+    detail = f"They are relatives of tested subgraphs, {tie}. The model's files list them as unlabelled."
+    return Answer(f"Training left out {counted(count, 'labelled subgraph')}.", detail, is_note=True)
 
 
-def _one_group_classes(dataset: Dataset) -> Answer | None:
-    grouping = dataset.grouping
-    if not grouping.inseparable or grouping.own_test_rows:
+def _one_group_classes(inseparable: Sequence[str]) -> Answer | None:
+    if not inseparable:
         return None
     return Answer(
-        f"The data can't tell how unrelated subgraphs of {quoted(grouping.inseparable)} would do.",
-        "Most subgraphs of such a class are in one group, or related to each other. So it is tested either with little "
-        "of it learned, or on relatives of what was learned.",
+        f"The data can't tell how unrelated subgraphs of {quoted(inseparable)} would do.",
+        "Most subgraphs of such a class are in one group, or much alike. So it is tested either with little of it "
+        "learned, or on subgraphs that are much like those that were learned.",
         warns=True,
     )
 
 
-def _relatives(dataset: Dataset, related: np.ndarray) -> Answer | None:
-    if not relatives_matter(dataset, related):
-        return None
-    grouping = dataset.grouping
-    if grouping.own_test_rows or grouping.fold_names:
-        cause = "Your own split was kept."
-    elif grouping.origin == "relatives":
-        cause = "Relatives form chains that are too long to hold out whole, so these were cut at their weakest links."
+def relatives_warning(dataset: Dataset, unrelated: Unrelated, metric: Metric) -> Answer:
+    name = metric_name(dataset, metric)
+    tie = "a relative, or another subgraph of their group," if dataset.grouping.origin == "column" else "a relative"
+    sentences = [f"Of the {unrelated.tested:,} tested subgraphs, {unrelated.related:,} have {tie} in training."]
+    if unrelated.score is None:
+        sentences.append(f"Without them, nothing is left to measure the {name} on.")
     else:
-        cause = "Leave out --groups none to hold relatives out together."
-    return Answer(
-        "The score may be too good for unrelated subgraphs.",
-        f"Of the {len(related):,} tested subgraphs, {related.sum():,} have a relative in training, such as a "
-        f"subgraph with which they share more members than chance explains. {cause}",
-        warns=True,
-    )
+        majority = f"always predicting {baseline_name(dataset)} scores {number(unrelated.baseline or 0)}"
+        sentences.append(f"Without them, the {name} is {unrelated.score}, where {majority}.")
+    sentences.append("Relatives share more members than chance explains.")
+    if dataset.grouping.has_given_test_rows:
+        sentences.append("Your test rows stay as given. To hold relatives out together, give --column split=none.")
+    else:
+        sentences.append("To keep them out of training, leave out --groups none.")
+    change = "too low" if unrelated.is_higher else "too good"
+    return Answer(f"The score may be {change} for unrelated subgraphs.", " ".join(sentences), warns=True)
 
 
 def _grouplike_column(dataset: Dataset, command: list[str]) -> Answer | None:
     grouping = dataset.grouping
     column = grouping.grouplike_column
-    if column is None or grouping.own_test_rows or grouping.fold_names:
+    if column is None or grouping.has_given_test_rows or grouping.fold_names:
         return None
     lead = f"The column “{column}” looks like a group."
     if not grouping.parts_grouplike_column:
         option = shlex.join(["--groups", column])
-        return Answer(lead, f"Its subgraphs were kept together anyway, much as {option} would keep them.")
-    words = list(command)
-    if "--groups" in words:
-        del words[words.index("--groups") : words.index("--groups") + 2]
-    words[words.index("--out") + 1] += "-grouped"
+        detail = f"Its subgraphs were kept together anyway, much as {option} would keep them."
+        return None if grouping.own_test_rows else Answer(lead, detail, is_note=True)
     detail = (
         "Its values repeat and nearly fix the label. If new subgraphs will have new values, the score is too good. "
         "To hold each value out whole, run:"
     )
-    return Answer(lead, detail, warns=True, command=shlex.join([*words, "--groups", column]))
+    return Answer(lead, detail, warns=True, command=shlex.join(_grouped_by(column, dataset, command)))
+
+
+def _grouped_by(column: str, dataset: Dataset, command: list[str]) -> list[str]:
+    """Return the command with this column as its groups. It can't stay a covariate, and may allow fewer folds."""
+    words = list(command)
+    replaced = ["--groups", "--covariates"]
+    if "--folds" in words and int(words[words.index("--folds") + 1]) > dataset.grouping.grouplike_values:
+        replaced.append("--folds")
+    for option in replaced:
+        if option in words:
+            del words[words.index(option) : words.index(option) + 2]
+    out = words.index("--out") + 1
+    words[out] = f"{words[out].rstrip('/')}-grouped"
+    covariates = [] if dataset.covariates is None else dataset.covariates.names
+    if others := [name for name in covariates if name != column]:
+        words += ["--covariates", ",".join(others)]
+    return [*words, "--groups", column]

@@ -1,4 +1,4 @@
-"""The runs of an evaluation, in its folder. They are the runs that the workflow makes for its own folds."""
+"""The runs of an evaluation, in its folder. Only a method that chooses an epoch keeps a fold for validation."""
 
 import logging
 import statistics
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ from isnn.runs.record import Record
 from isnn.runs.run import Inputs, Resources, Run, RunFiles
 from isnn.runs.scoring import score
 from isnn.stats.metrics import Metric, decide
-from isnn.stats.pooled import OutOfFold
+from isnn.stats.pooled import OutOfFold, best_of, with_choice_allowed_for
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class Outcome:
     """One method's runs."""
 
     candidate: Candidate
+    folding: Folding
     records: Sequence[Record]
     cross_validated: OutOfFold
     thresholds: np.ndarray | None
@@ -52,17 +54,28 @@ class Outcome:
         return self.tested or self.cross_validated
 
 
+def best_outcome(outcomes: Sequence[Outcome], metric: Metric) -> Outcome:
+    """Cross-validation chooses, so the user's test rows have no say."""
+    return outcomes[best_of([outcome.cross_validated for outcome in outcomes], metric)]
+
+
+def selected_predictions(outcomes: Sequence[Outcome], metric: Metric) -> OutOfFold:
+    """Return the best method's predictions, where no row had a part in choosing the method that predicts it."""
+    if tested := best_outcome(outcomes, metric).tested:
+        return tested
+    return with_choice_allowed_for([outcome.cross_validated for outcome in outcomes], metric)
+
+
 class CrossValidation:
-    def __init__(self, folding: Folding, options: EvaluationOptions, metric: Metric, folder: Path) -> None:
+    def __init__(
+        self, folding: Folding, options: EvaluationOptions, metric: Metric, default_metric: Metric, folder: Path
+    ) -> None:
         self.folding = folding
         self.dataset = folding.dataset
         self.options = options
         self.metric = metric
+        self.default_metric = default_metric
         self.folder = folder
-        # Where a fold has one class to train on, every method would predict that class.
-        self.trained_folds = np.flatnonzero((~folding.unseen_classes).sum(axis=1) > 1).tolist()
-        if not self.trained_folds:
-            raise InputError("No fold has two classes to train on. Use more folds or smaller groups.")
         methods = options.candidates()
         self.candidates = methods + [
             replace(candidate, control="shuffled") for candidate in methods if candidate.sees_graph(self.dataset)
@@ -72,6 +85,11 @@ class CrossValidation:
             if not takers:
                 raise InputError("None of these methods can use covariates. Add auto to --methods.")
             self.candidates += [replace(candidate, control="covariates") for candidate in takers]
+        if metric != default_metric:
+            choosers = filter(self._selects_epoch, methods)
+            self.candidates += [replace(candidate, control="default_metric") for candidate in choosers]
+        if not all(self._folding_of(candidate).trainable_folds for candidate in methods):
+            raise InputError(f"No fold has two classes to train on. {_advice_on_folds(folding)}")
         self.jobs = self._job_count()
 
     @contextmanager
@@ -99,11 +117,14 @@ class CrossValidation:
 
     def outcomes(self) -> list[Outcome]:
         """Train what is missing. A method that diverged is left out, with a warning."""
-        by_method = [[self._fold_work(candidate, fold) for fold in self.trained_folds] for candidate in self.candidates]
+        by_method = [
+            [self._fold_work(candidate, fold) for fold in self._folding_of(candidate).trainable_folds]
+            for candidate in self.candidates
+        ]
         for candidate, works in zip(self.candidates, by_method, strict=True):
             self._prepare(candidate, works[0])
         # The methods take turns, so that the bar's estimate of the time left is fair from the start.
-        train_all([work for turn in zip(*by_method, strict=True) for work in turn], self.jobs, "cross-validation")
+        train_all([work for turn in zip_longest(*by_method) for work in turn if work], self.jobs, "cross-validation")
         outcomes = [
             self._outcome(candidate, works)
             for candidate, works in zip(self.candidates, by_method, strict=True)
@@ -117,7 +138,7 @@ class CrossValidation:
         run = work.run
         train_all([work], 1, f"the final model of {outcome.candidate.name}")
         write_thresholds(run.folder, outcome.thresholds, self.metric)
-        write_held_out(run.folder, self._held_out(outcome))
+        write_held_out(run.folder, _held_out(outcome))
         if score(run, Inputs.read(work.files, self.dataset)).status != "ok":
             raise RunError(f"{outcome.candidate.name} diverged on all labelled rows. Leave it out of --methods.")
         target = RunFiles(self.folder / "model")
@@ -138,7 +159,7 @@ class CrossValidation:
         each = max(peak_bytes(run.method.name, sizes, run.params.width) for run in runs)
         # This process holds the dataset too.
         fitting = (machine_bytes() - peak_bytes(READING, sizes)) // each
-        wanted = min(self.options.cores, len(self.trained_folds) * len(runs))
+        wanted = min(self.options.cores, self.folding.count * len(runs))
         if fitting < wanted and not self.options.jobs:
             log.info(f"The memory has room for {counted(max(fitting, 1), 'run')} at a time.")
         return max(wanted if self.options.jobs else min(wanted, fitting), 1)
@@ -152,21 +173,38 @@ class CrossValidation:
         return self.dataset.with_covariates_and_sizes_alone()
 
     def _dataset_of(self, candidate: Candidate) -> Dataset:
-        if candidate.control is None:
-            return self.dataset
-        return self._shuffled_dataset if candidate.control == "shuffled" else self._covariates_alone
+        if candidate.control == "shuffled":
+            return self._shuffled_dataset
+        return self._covariates_alone if candidate.control == "covariates" else self.dataset
 
     def _identity(self, candidate: Candidate) -> RunIdentity:
         return identity_of(self._dataset_of(candidate), candidate.resolved, self.options.seed, self.options.epochs)
 
-    def _fold_work(self, candidate: Candidate, fold: int) -> Work:
+    def _selects_epoch(self, candidate: Candidate) -> bool:
+        return Run(self._identity(candidate), candidate.implementation, Path()).selects_epoch
+
+    def _folding_of(self, candidate: Candidate) -> Folding:
+        """A method whose runs in this folder were begun with a validation fold goes on with those."""
+        real = replace(candidate, control=None)
+        was_begun = self._work(real, self._fold_identity(real, 0), 1).run.folder.parent.exists()
+        return self._validating_folding if was_begun or self._selects_epoch(candidate) else self.folding
+
+    @cached_property
+    def _validating_folding(self) -> Folding:
+        return replace(self.folding, validates=True)
+
+    def _fold_identity(self, candidate: Candidate, fold: int) -> RunIdentity:
         folds = Folds(count=self.folding.count)
-        identity = self._identity(candidate).replace(seed=self.options.seed + fold, fold=fold, folds=folds)
-        work = self._work(candidate, identity, self.jobs)
-        # A run with no epoch to choose is the same for every metric, so another --metric does not train it again.
-        if work.run.selects_epoch:
-            return self._work(candidate, identity.replace(selected_on=self.metric), self.jobs)
-        return work
+        return self._identity(candidate).replace(seed=self.options.seed + fold, fold=fold, folds=folds)
+
+    def _fold_work(self, candidate: Candidate, fold: int) -> Work:
+        """A run with no epoch to choose is the same for every metric, so another --metric does not train it again."""
+        identity = self._fold_identity(candidate, fold)
+        if self._selects_epoch(candidate):
+            identity = identity.replace(selected_on=self.default_metric if candidate.control else self.metric)
+        elif not self._folding_of(candidate).validates:
+            identity = identity.replace(kept_epoch=Run(identity, candidate.implementation, Path()).epochs)
+        return self._work(candidate, identity, self.jobs)
 
     def _final_work(self, outcome: Outcome, side_by_side: int) -> Work:
         """With no rows to validate on, the run keeps the median of the folds' best epochs."""
@@ -174,7 +212,8 @@ class CrossValidation:
         return self._work(outcome.candidate, self._identity(outcome.candidate).replace(kept_epoch=epoch), side_by_side)
 
     def _work(self, candidate: Candidate, identity: RunIdentity, side_by_side: int) -> Work:
-        graph = {"shuffled": f"-shuffled{self.options.seed}", "covariates": "-covariates", None: ""}[candidate.control]
+        endings = {"shuffled": f"-shuffled{self.options.seed}", "covariates": "-covariates-and-sizes"}
+        graph = endings.get(candidate.control or "", "")
         stems = {"dataset": f"dataset{graph}"}
         if identity.fold is not None:
             stems["folds"] = "folds"
@@ -212,21 +251,22 @@ class CrossValidation:
 
     def _outcome(self, candidate: Candidate, works: Sequence[Work]) -> Outcome:
         """Gather the out-of-fold predictions. Each fold is decided with thresholds that the other folds chose."""
-        rows = self.folding.rows
-        folds = self.folding.folds[rows]
-        probabilities = (~self.folding.unseen_classes[folds]).astype(np.float32)
+        folding = self._folding_of(candidate)
+        rows = folding.rows
+        folds = folding.folds[rows]
+        probabilities = (~folding.unseen_classes[folds]).astype(np.float32)
         for work in works:
             in_fold = folds == work.run.identity.fold
             probabilities[in_fold] = _probabilities(work)[rows[in_fold]]
         predictions = predictions_of(self.dataset, rows, probabilities, folds, None)
         predicted = np.empty_like(predictions.predicted)
-        for fold in range(self.folding.count):
+        for fold in range(folding.count):
             others = folds != fold
             thresholds = thresholds_for(self.dataset, rows[others], predictions.only(others), self.metric)
             predicted[~others] = decide(probabilities[~others], self.dataset.multilabel, thresholds)
         records = [record for work in works if (record := work.run.unscored_record())]
         thresholds = thresholds_for(self.dataset, rows, predictions, self.metric)
-        return Outcome(candidate, records, replace(predictions, predicted=predicted), thresholds)
+        return Outcome(candidate, folding, records, replace(predictions, predicted=predicted), thresholds)
 
     def _with_test_rows(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
         works = [self._final_work(outcome, self.jobs) for outcome in outcomes]
@@ -240,10 +280,20 @@ class CrossValidation:
                 result.append(replace(outcome, tested=tested))
         return result
 
-    def _held_out(self, outcome: Outcome) -> HeldOut:
-        own = outcome.predictions
-        trained = self.folding.trained
-        return HeldOut(self.folding.scored, own.labels, own.probabilities, own.predicted, own.folds, trained)
+
+def _advice_on_folds(folding: Folding) -> str:
+    if not folding.left_out.any():
+        return "Use more folds or smaller groups."
+    return (
+        "Training leaves out the relatives of a fold's subgraphs, and nearly all are related. "
+        "If new subgraphs will be relatives of these too, give --groups none."
+    )
+
+
+def _held_out(outcome: Outcome) -> HeldOut:
+    own = outcome.predictions
+    folding = outcome.folding
+    return HeldOut(folding.scored, own.labels, own.probabilities, own.predicted, own.folds, folding.trained)
 
 
 def _probabilities(work: Work) -> np.ndarray:

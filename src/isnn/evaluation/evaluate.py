@@ -41,7 +41,7 @@ def evaluate(reader: DatasetReader, options: EvaluationOptions, folder: Path, co
     folds = make_folds(dataset, dataset.rows("train"), options.folds, options.seed, reader.options.spell)
     folding = Folding(dataset, folds)
     metric = _metric(folding, options.metric)
-    runs = CrossValidation(folding, options, metric, folder)
+    runs = CrossValidation(folding, options, metric, _metric(folding, None), folder)
     with runs.claimed():
         findings = Findings(folding, runs.outcomes(), metric)
         if not findings.contestants:
@@ -81,7 +81,7 @@ def _left_out(contents: Contents) -> list[Answer]:
         sentences.append(f"Members that the graph lacks were dropped: {contents.lacking:,} distinct ones.")
     if contents.emptied:
         sentences.append(f"So were {counted(contents.emptied, 'further subgraph')} with no member in the graph.")
-    return [Answer("Not all of the data was scored.", " ".join(sentences))] if sentences else []
+    return [Answer("Not all of the data was scored.", " ".join(sentences), is_note=True)] if sentences else []
 
 
 def _title(reader: DatasetReader) -> str:

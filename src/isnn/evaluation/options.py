@@ -17,14 +17,21 @@ BASELINE = "majority"
 """This names the scores of always predicting the majority class, which takes no run."""
 SELECTED = "selected"
 """This names the scores of picking the best method, each time without the fold that it is then scored on."""
-Control = Literal["shuffled", "covariates"]
+Control = Literal["shuffled", "covariates", "default_metric"]
+"""The claims take further runs of a method: on a graph whose edges say nothing, on nothing but the covariates and the
+subgraphs' sizes, and, if `--metric` would choose another epoch, on the real data with the default metric."""
+_CONTROL_WORDS = {
+    None: "",
+    "shuffled": " on the shuffled graph",
+    "covariates": " on the covariates and sizes alone",
+    "default_metric": " with the default metric",
+}
 
 
 @dataclass(frozen=True)
 class Candidate:
     resolved: registry.ResolvedMethod
     control: Control | None = None
-    """A method's control gets a graph whose edges say nothing, or gets nothing but the covariates."""
 
     @property
     def name(self) -> str:
@@ -36,8 +43,7 @@ class Candidate:
 
     @property
     def label(self) -> str:
-        where = {"shuffled": " on the shuffled graph", "covariates": " on the covariates alone", None: ""}
-        return self.name + where[self.control]
+        return self.name + _CONTROL_WORDS[self.control]
 
     def sees_graph(self, dataset: Dataset) -> bool:
         """Pretrained features are made from the edges, so a method that gets them sees the graph too."""

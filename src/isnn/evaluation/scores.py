@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from isnn.data.dataset import Dataset
-from isnn.data.groups import find_kinship
 from isnn.io.console import counted
 from isnn.render.text import listed, number
 from isnn.runs.held_out import predictions_of, thresholds_for
 from isnn.stats.metrics import METRIC_NAMES, Metric, class_f1, precision_classes
 from isnn.stats.pooled import OutOfFold
 
-_MANY_RELATED = 0.1
 _NAMES_SHOWN = 4
 
 
@@ -103,35 +101,16 @@ def baseline_predictions(dataset: Dataset, rows: np.ndarray, folds: np.ndarray, 
     return predictions_of(dataset, rows, np.tile(shares, (len(rows), 1)), folds, thresholds)
 
 
-def related_to_training(dataset: Dataset, rows: np.ndarray, models: np.ndarray, trained: np.ndarray) -> np.ndarray:
-    """Say for each row whether its model trained on a relative of it, or on another row of its group.
+def measured_on(dataset: Dataset, tested: int, folds: int | None, related: int) -> str:
+    """Say what a score was measured on, in words that follow "on".
 
-    `models` has each row's model, and `trained` marks the rows of each model.
+    `folds` is None for one split. `related` counts the tested subgraphs with a relative in training, if they matter.
     """
-    labelled = np.flatnonzero(dataset.labels.any(axis=1))
-    links = find_kinship(dataset.members[labelled], dataset.labels[labelled], labelled, None).links
-    own = labelled[np.r_[links.first, links.second]]
-    relative = labelled[np.r_[links.second, links.first]]
-    model_of = np.zeros(len(dataset.labels), int)
-    model_of[rows] = models
-    related = np.isin(rows, own[trained[model_of[own], relative]])
-    # Only the user's own test rows can part a group.
-    if dataset.groups is not None and dataset.grouping.own_test_rows and dataset.grouping.origin == "column":
-        related |= np.isin(dataset.groups[rows], dataset.groups[trained[0]])
-    return related
-
-
-def relatives_matter(dataset: Dataset, related: np.ndarray) -> bool:
-    """Say whether the score must mention relatives in training. It need not if the user's groups were held out."""
-    by_column = dataset.grouping.origin == "column" and not dataset.grouping.own_test_rows
-    return not by_column and bool(related.mean() >= _MANY_RELATED)
-
-
-def measured_on(dataset: Dataset, rows: np.ndarray, folds: int | None, related: np.ndarray) -> str:
-    """Say what a score was measured on, in words that follow "on". `folds` is None for one split."""
     grouping = dataset.grouping
-    subgraphs = counted(len(rows), "subgraph")
-    if grouping.own_test_rows:
+    subgraphs = counted(tested, "subgraph")
+    if grouping.tested_from is not None:
+        text = f"the {counted(tested, 'latest subgraph')}, from {grouping.tested_from} on"
+    elif grouping.own_test_rows:
         text = f"the {subgraphs} of the given test split"
     elif folds is None:
         text = f"a test split of {subgraphs}, {_kept_together(dataset)}"
@@ -139,19 +118,21 @@ def measured_on(dataset: Dataset, rows: np.ndarray, folds: int | None, related: 
         text = f"{subgraphs} in cross-validation over the {folds} given folds"
     else:
         text = f"{subgraphs} in {folds}-fold cross-validation, {_kept_together(dataset)}"
-    if relatives_matter(dataset, related):
-        text += f"; {related.mean():.0%} of those tested have a relative in training"
-    return text
+    return f"{text}; training has a relative of {related:,} of them" if related else text
 
 
 def _kept_together(dataset: Dataset) -> str:
     grouping = dataset.grouping
-    if grouping.origin == "relatives" and dataset.groups is None and not (grouping.parted or grouping.inseparable):
-        return "split at random as no relatives were found"
-    if dataset.groups is None:
+    if grouping.origin == "none":
         return "split at random"
-    if grouping.origin == "relatives":
-        return "with related subgraphs held out together"
     if grouping.origin == "folds":
         return "with each given fold held out whole"
-    return f"with each value of the column “{grouping.column}” held out whole"
+    if grouping.origin == "column":
+        whole = f"with each value of the column “{grouping.column}” held out whole"
+        has_relatives = dataset.kinship is not None and dataset.kinship.parted_by(dataset.kinship.given).any()
+        return f"{whole} and no relative of a tested subgraph in training" if has_relatives else whole
+    if dataset.parts_relatives:
+        return "with no relative of a tested subgraph in training"
+    if dataset.groups is not None:
+        return "with related subgraphs held out together"
+    return "split at random" if grouping.inseparable else "split at random as no relatives were found"

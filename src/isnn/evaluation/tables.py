@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from isnn.evaluation.findings import Effect, Findings
+from isnn.evaluation.claims import CLAIMS_METRIC, Effect
+from isnn.evaluation.findings import Findings
 from isnn.evaluation.options import BASELINE, SELECTED
 from isnn.evaluation.scores import Measured, measured
 from isnn.render.chart import Dot, DotPlot, dot_plot
@@ -26,8 +27,19 @@ def all_tables(findings: Findings) -> dict[str, Table]:
     if findings.folding.dataset.covariates is not None:
         makers.append(_covariates)
     tables = {table.name: table for table in (make(findings) for make in makers)}
-    note = f"Measured on {findings.measured_on}."
-    return {name: table if name == "models" else replace(table, footnotes=[note]) for name, table in tables.items()}
+    notes = dict.fromkeys(tables, f"Measured on {findings.measured_on}.")
+    for name in notes.keys() & {"graph", "covariates"}:
+        notes[name] = f"Measured on {_claims_measured_on(findings)}."
+    return {
+        name: table if name == "models" else replace(table, footnotes=[notes[name]]) for name, table in tables.items()
+    }
+
+
+def _claims_measured_on(findings: Findings) -> str:
+    evidence = findings.claims.evidence
+    if evidence.all():
+        return findings.measured_on
+    return f"the {evidence.sum():,} subgraphs of the given test split that have no relative in training"
 
 
 def headline(findings: Findings) -> DotPlot:
@@ -103,7 +115,7 @@ def _scores(findings: Findings) -> Table:
 
 
 def _graph(findings: Findings) -> Table:
-    effect = findings.graph_effect
+    effect = findings.claims.graph_effect
     return _comparison(
         findings,
         effect,
@@ -120,11 +132,11 @@ def _covariates(findings: Findings) -> Table:
     names = listed([] if covariates is None else covariates.names)
     return _comparison(
         findings,
-        findings.effect_beyond_covariates,
+        findings.claims.effect_beyond_covariates,
         "covariates",
-        "What the subgraphs add to the covariates",
-        f"The method was trained again on {names} alone, with no members and no edges.",
-        {"all": "Subgraphs and covariates", "covariates": "The covariates alone"},
+        "What the members and their edges add to the covariates",
+        f"The method was trained again on {names} and each subgraph's size, with no members and no edges.",
+        {"all": "Subgraphs and covariates", "covariates": "The covariates and sizes alone"},
     )
 
 
@@ -140,8 +152,8 @@ def _comparison(
         rows = [(label, [_entry(score)]) for label, score in zip(sides.values(), scores, strict=True)]
         rows.append(("The difference", [Entry(signed(effect.gain.value), [f"{signed(low)} to {signed(high)}"])]))
         named = zip((*sides, "difference"), (*scores, (effect.gain.value, low, high)), strict=True)
-        values = [[side, findings.metric, *score, findings.measured_on] for side, score in named]
-    columns = ["Trained on", _capital(findings.name_of(findings.metric))]
+        values = [[side, CLAIMS_METRIC, *score, _claims_measured_on(findings)] for side, score in named]
+    columns = ["Trained on", METRIC_NAMES[CLAIMS_METRIC]]
     return Table(name, title, caption, columns, rows, [name, "metric", "mean", "ci_low", "ci_high", "on"], values)
 
 
@@ -170,24 +182,23 @@ def _models(findings: Findings) -> Table:
 
 
 def _overlap(findings: Findings) -> Table:
-    related = findings.folding.has_relative_in_training
+    related = findings.recommended.folding.has_relative_in_training
     parts = {"With a relative in training": related, "With none": ~related} if 0 < related.mean() < 1 else {}
     rows = []
     values = []
     for name, marked in parts.items():
-        score = measured(findings.recommended.predictions.only(marked), "micro_f1")
-        baseline = findings.predictions[BASELINE].only(marked).score("micro_f1")
-        assert score is not None and baseline is not None
-        rows.append((name, [Entry(f"{marked.sum():,}"), Entry(number(score.value)), Entry(number(baseline))]))
-        values.append([name, int(marked.sum()), *score, baseline])
+        score = measured(findings.predictions[SELECTED].only(marked), findings.metric)
+        baseline = findings.predictions[BASELINE].only(marked).score(findings.metric)
+        rows.append((name, [Entry(f"{marked.sum():,}"), _entry(score), _share(baseline, "undefined")]))
+        values.append([name, int(marked.sum()), findings.metric, *(score or [None] * 3), baseline])
     return Table(
         "overlap",
         "Tested subgraphs with and without relatives",
-        f"Relatives share more members than chance explains. This is the {METRIC_NAMES['micro_f1']} of each kind. "
-        "A large gap says that the model leans on relatives.",
-        ["Tested subgraphs", "Count", findings.recommended.candidate.name, "Majority class"],
+        f"Relatives share more members than chance explains. This is the {findings.name_of(findings.metric)} of each "
+        "kind. A large gap says that the model leans on relatives.",
+        ["Tested subgraphs", "Count", "The score to report", "Majority class"],
         rows,
-        ["overlap", "subgraphs", "micro_f1", "ci_low", "ci_high", "majority_micro_f1"],
+        ["overlap", "subgraphs", "metric", "mean", "ci_low", "ci_high", "majority"],
         values,
     )
 
@@ -227,13 +238,14 @@ def _confusion(findings: Findings) -> Table:
     rows = [
         (f"{place}. {name}", [Entry(f"{count:,}") for count in row])
         for place, (name, row) in enumerate(zip(classes, counts, strict=True), 1)
+        if len(classes) <= _LARGEST_MATRIX
     ]
     return Table(
         "confusion",
         "Confusion matrix",
         "Each row is a label, and each numbered column a prediction." + _mistake_note(findings),
         ["Label", *(str(place + 1) for place in range(len(classes)))],
-        rows if len(classes) <= _LARGEST_MATRIX else [],
+        rows,
         ["label", *classes],
         [[name, *row] for name, row in zip(classes, counts, strict=True)],
     )
@@ -243,7 +255,8 @@ def _mistakes(findings: Findings) -> Table:
     """The page shows this in place of a large matrix."""
     classes = findings.folding.dataset.classes
     counts = findings.confusion - np.diag(findings.confusion.diagonal())
-    largest = np.argsort(-counts, axis=None, kind="stable")[: np.count_nonzero(counts)]
+    made = np.flatnonzero(counts)
+    largest = made[np.argsort(-counts.ravel()[made], kind="stable")]
     mistakes = [
         (classes[label], classes[called], int(counts[label, called]))
         for label, called in zip(*np.divmod(largest, len(counts)), strict=True)

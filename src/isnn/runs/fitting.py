@@ -92,6 +92,14 @@ def fit(
         return score(run, load_inputs())
 
 
+def needs_validation_rows(method: registry.ResolvedMethod, folder: Path) -> bool:
+    """`auto` chooses its thresholds on its inner folds. A run that was begun with validation rows keeps them."""
+    if "inner_folds" not in method.params or registry.load(method.source).name == registry.PLUG_IN:
+        return True
+    begun = read_if_intact(RunFiles(folder).dataset, read_arrays)
+    return begun is not None and bool((begun[0]["splits"] == SPLITS.index("val")).any())
+
+
 def refuse_if_diverged(record: Record) -> None:
     if record.status == "ok":
         return

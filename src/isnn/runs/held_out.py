@@ -81,6 +81,8 @@ def keep_held_out(run: Run, dataset: Dataset, metric: Metric) -> None:
         probabilities[np.ix_(train, dataset.trained_classes)] = inner["inner_probabilities"]
         folds[train] = 1 + inner["inner_folds"]
         rows = np.union1d(train, rows)
+    trained = np.array([is_trained & ((folds != model) | (model == 0)) for model in range(folds.max() + 1)])
+    rows = _unrelated(dataset, rows, folds, trained)
     thresholds = None
     if len(rows):
         predictions = predictions_of(dataset, rows, probabilities[rows], folds[rows], None)
@@ -90,7 +92,16 @@ def keep_held_out(run: Run, dataset: Dataset, metric: Metric) -> None:
     test = dataset.rows("test")
     rows = test if dataset.grouping.own_test_rows else np.union1d(rows, test)
     if len(rows):
-        trained = np.array([is_trained & ((folds != model) | (model == 0)) for model in range(folds.max() + 1)])
         predicted = decide(probabilities[rows], dataset.multilabel, thresholds)
         held_out = HeldOut(rows, dataset.labels[rows], probabilities[rows], predicted, folds[rows], trained)
         write_held_out(run.folder, held_out)
+
+
+def _unrelated(dataset: Dataset, rows: np.ndarray, models: np.ndarray, trained: np.ndarray) -> np.ndarray:
+    """Return those of the rows whose model trained on no relative of theirs. Only those were truly held out."""
+    if dataset.kinship is None or not dataset.parts_relatives:
+        return rows
+    is_held_out = np.isin(np.arange(len(models)), rows)
+    for model, is_trained in enumerate(trained):
+        is_held_out &= ~dataset.kinship.related(is_held_out & (models == model), is_trained)
+    return np.flatnonzero(is_held_out)

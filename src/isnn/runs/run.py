@@ -72,7 +72,7 @@ class Inputs:
         if identity.folds and identity.fold is not None:
             folds = dataset.random_folds(identity.folds.count, identity.seed) if identity.folds.redrawn else self.folds
             assert folds is not None
-            dataset = dataset.with_fold_held_out(folds, identity.fold)
+            dataset = dataset.with_fold_held_out(folds, identity.fold, validates=identity.kept_epoch is None)
         return dataset.with_held_out_labels_shuffled(identity.seed) if identity.shuffled else dataset
 
 

@@ -34,12 +34,15 @@ def decide(probabilities: np.ndarray, multilabel: bool, thresholds: np.ndarray |
 def rare_classes(labels: np.ndarray) -> np.ndarray:
     """Mark the classes that micro-F1 would hide, where each subgraph has one label.
 
-    These are all classes but the largest, or but the largest two, if together they are at most a quarter of the size
-    of each of those. Beside two large classes, fewer than ten subgraphs are too few to go by.
+    The smaller of two classes is rare if it has under a third of the rows. Of more classes, all but the largest, or but
+    the largest two, are rare if together they are at most a quarter of the size of each of those. Beside two large
+    classes, fewer than ten subgraphs are too few to go by.
     """
     sizes = labels.sum(axis=0)
     ordered = np.sort(sizes)[::-1]
     if labels.sum(axis=1).max() == 1:
+        if np.count_nonzero(sizes) == 2:
+            return (sizes > 0) & (3 * sizes < sizes.sum())
         for common, fewest in ((1, 1), (2, 10)):
             if common < len(sizes) and fewest <= ordered[common:].sum() <= ordered[common - 1] / 4:
                 return (sizes > 0) & (sizes <= ordered[common])

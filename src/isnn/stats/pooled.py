@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from isnn.stats.intervals import Estimate, auroc_influence, micro_f1_influence
 from isnn.stats.metrics import Metric, auroc, average_precision, class_f1, measure, precisions, share_beaten
@@ -35,7 +37,7 @@ class OutOfFold:
         if metric == "auroc":
             areas = [area for _, area in self._fold_areas()]
             return float(np.mean(areas)) if areas else None
-        return measure(metric, self.labels, self._ranks(), self.predicted, self.precision_classes)
+        return measure(metric, self.labels, self._ranks, self.predicted, self.precision_classes)
 
     def estimate(self, metric: Metric) -> Estimate | None:
         if (value := self.score(metric)) is None:
@@ -54,7 +56,7 @@ class OutOfFold:
 
     def class_precision(self, column: int) -> float | None:
         """Return one class's average precision."""
-        return average_precision(self.labels[:, [column]], self._ranks()[:, [column]])
+        return average_precision(self.labels[:, [column]], self._ranks[:, [column]])
 
     def ranking(self) -> Estimate | None:
         """Return an AUROC to test against 0.5, with the variance that it has if labels are shuffled within folds.
@@ -72,7 +74,7 @@ class OutOfFold:
             ranks = np.column_stack([_centred_ranks(scores) for scores in self.probabilities[rows].T])
             deviations[rows] = labels
             covariance += np.vdot(labels, ranks)
-            variance += np.vdot(labels.T @ labels, ranks.T @ ranks) / max(count - 1, 1)
+            variance += _squared_products(self.labels[rows], weights * ranks) / max(count - 1, 1)
             untied_variance += np.square(labels).sum() * (count + 1) / count / 12
             pairs += (np.square(labels) / weights).sum()
         if not pairs:
@@ -96,6 +98,7 @@ class OutOfFold:
         areas = [(rows, auroc(self.labels[rows], self.probabilities[rows])) for rows in self._fold_rows()]
         return [(rows, area) for rows, area in areas if area is not None]
 
+    @cached_property
     def _ranks(self) -> np.ndarray:
         """A method that gives all rows of a fold one probability ranks nothing, however its folds differ."""
         _, first, fold = np.unique(self.folds, return_index=True, return_inverse=True)
@@ -124,7 +127,7 @@ class OutOfFold:
             return influence
         if metric == "average_precision":
             counted = self.precision_classes & labels.any(axis=0)
-            columns = zip(labels.T[counted], self._ranks().T[counted], strict=True)
+            columns = zip(labels.T[counted], self._ranks.T[counted], strict=True)
             return np.mean([_precision_influence(*column) for column in columns], axis=0)
         if metric == "micro_f1":
             return micro_f1_influence(labels, predicted)
@@ -138,6 +141,16 @@ class OutOfFold:
 def _centred_ranks(scores: np.ndarray) -> np.ndarray:
     """Return ranks between -0.5 and 0.5. Equal scores get their mean rank."""
     return share_beaten(scores, scores) - 0.5
+
+
+def _squared_products(labels: np.ndarray, ranks: np.ndarray) -> float:
+    """Return the sum of the squared products of each row of the centred labels with each row of the ranks.
+
+    Few pairs of classes share a subgraph, so the time does not grow with the square of the classes.
+    """
+    sparse = csr_array(labels, dtype=np.float64)
+    uncentred = np.vdot(ranks @ (sparse.T @ sparse), ranks)
+    return float(uncentred - len(labels) * np.square(ranks @ labels.mean(axis=0)).sum())
 
 
 def _from_clusters(value: float, influence: np.ndarray, clusters: np.ndarray) -> Estimate:
