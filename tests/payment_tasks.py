@@ -156,5 +156,5 @@ def planted(rule, count, seed=0):
 def dataset_of(planter, labels, **options):
     splits = np.resize(["train", "train", "test", "train", "train", "test", "train", "val"], len(labels))
     covariates = pd.DataFrame(planter.rows) if planter.rows[0] else None
-    options = {"repeats": "sum", "covariates": covariates} | options
+    options = {"covariates": covariates} | options
     return isnn.make_dataset(planter.graph, planter.subgraphs, labels, splits=splits, **options)

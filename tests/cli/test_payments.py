@@ -59,7 +59,7 @@ def test_predict_asks_for_what_it_lacks_and_writes_over_no_input(example, tmp_pa
         ([tmp_path / "bare.csv"], "the subgraphs lack 'age_in_months'. Add a column"),
         ([new, "--edges", tmp_path / "other.csv"], "There is no column 'amount'"),
         ([new, "--edges", tmp_path / "absent.csv"], "absent.csv"),
-        ([new, "--edges", later, "--repeats", "max"], "The model was trained with --repeats sum"),
+        ([new, "--edges", later, "--repeats", "max"], "sees how often each edge occurs, so leave out --repeats max"),
         ([new, "--features", later], "Name its file with --edges"),
     ]:
         assert message in predicted(example, out, *arguments, status=2).stderr

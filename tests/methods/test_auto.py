@@ -124,6 +124,27 @@ def test_copies_in_a_group_give_the_stack_no_more_than_one_row_would(multilabel)
         np.testing.assert_allclose(found, expected, atol=5e-3)
 
 
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_the_mean_probability_of_a_class_is_its_share_though_its_rows_come_in_groups(tmp_path, multilabel):
+    """A quarter of the rows are of one class, in groups of six. The others are alone, and look the same."""
+    dataset = tasks.generate(tasks.no_rule, 480)
+    rows = np.arange(480)
+    is_grouped = rows < 120
+    labels = np.column_stack([is_grouped, ~is_grouped | (multilabel & (rows < 12))])
+    groups = np.where(is_grouped, rows // 6, rows)
+    splits = np.where(groups % 4 == 0, 2, 0).astype(np.int8)
+    probabilities = fitted(replace(dataset, labels=labels, groups=groups, splits=splits), tmp_path)[2]
+    assert probabilities[:, 0].mean() == pytest.approx(0.25, abs=0.04)
+
+
+def test_the_shift_gives_each_class_its_weighted_share():
+    rng = np.random.default_rng(0)
+    labels, counts = np.eye(3)[rng.choice(3, 2000, p=[0.05, 0.25, 0.7])], rng.uniform(0.5, 1.5, 2000)
+    logits = labels + rng.normal(size=labels.shape)
+    probabilities = softmax(logits + stacking.shift_to_class_shares(logits, labels, False, counts), axis=1)
+    np.testing.assert_allclose(counts @ probabilities / 2000, counts @ labels / 2000, atol=1e-3)
+
+
 def test_rows_count_in_full_without_groups_and_in_groups_that_mix_the_classes():
     rows = np.arange(90)
     for groups in (rows, rows // 9):

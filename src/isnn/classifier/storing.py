@@ -11,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 from isnn.data.label_form import LabelForm
 from isnn.errors import InputError
 from isnn.io.files import read_json
+from isnn.io.migrations import upgrade_classifier_state
 from isnn.runs.saved_model import SavedModel
 
 
@@ -48,7 +49,7 @@ class Storing:
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        self.__dict__.update(upgrade_classifier_state(state))
         if isinstance(state.get("_saved"), tuple):
             source, files = state["_saved"]
             self._scratch = tempfile.TemporaryDirectory(prefix="isnn-")

@@ -44,6 +44,10 @@ class Value(BaseModel):
         """Return a copy with some fields changed. Unlike `model_copy`, it carries no cached property over."""
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """Read a pickle as JSON is read: a field that it lacks has its default, and one that is gone is ignored."""
+        super().__setstate__(self.model_construct(**state["__dict__"]).__getstate__())
+
 
 class Settings(BaseModel):
     """Values are coerced, because YAML reads `1e-4` as text and Snakemake passes nested values as text."""

@@ -45,7 +45,6 @@ class EdgeReading(Value):
     """Whether the format or the object said that the edges have no direction, whatever the user said."""
     has_weights: bool | None = None
     """Whether the rows had weights, which a sum of repeats no longer shows. It is None where that is not known."""
-    ignored_repeats: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Puts a saved model on a later graph, which may have new nodes and other edges."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,9 @@ from isnn.readers.graph import Graph
 from isnn.readers.graph_files import read_graph
 from isnn.readers.ids import KnownIds
 from isnn.readers.input_file import InputFile
-from isnn.readers.options import NONE, ReadOptions
+from isnn.readers.options import NONE, ReadOptions, Repeats
 from isnn.readers.text import shown, some
+from isnn.runs.later_edges import check_edges
 from isnn.runs.saved_model import SavedModel
 
 log = logging.getLogger(__name__)
@@ -31,17 +33,26 @@ def later_options(model: SavedModel, given: ReadOptions) -> ReadOptions:
             "The method auto can use a later graph: train with --method auto, or evaluate with --methods auto."
         )
     reading = model.dataset.edge_reading
-    if given.repeats and reading.repeats and given.repeats != reading.repeats:
-        raise InputError(
-            f"The model was trained with {given.spell(repeats=reading.repeats)}, and a later graph is too."
-        )
+    if given.repeats:
+        _check_rule_for_repeats(model, given.repeats, given)
     return given.model_copy(
         update={
-            "directed": model.dataset.arrows is not None,
+            # A header that stated the direction has to state it again.
+            "directed": None if reading.is_directed_by_header else model.dataset.arrows is not None,
             "repeats": given.repeats or reading.repeats,
             "column": reading.column | given.column,
         }
     )
+
+
+def _check_rule_for_repeats(model: SavedModel, rule: Repeats | None, options: ReadOptions) -> None:
+    """Any rule may merge the repeats of a later graph if the model's own had neither repeats nor a rule."""
+    trained = model.dataset.graph
+    if trained.reading.repeats and rule != trained.reading.repeats:
+        spelled = options.spell(repeats=trained.reading.repeats)
+        raise InputError(f"The model was trained with {spelled}, and a later graph must be read so too.")
+    if trained.edge_repeats is not None and rule:
+        raise InputError(f"The model sees how often each edge occurs, so leave out {options.spell(repeats=rule)}.")
 
 
 def on_graph_of_files(model: SavedModel, given: ReadOptions) -> SavedModel:
@@ -63,7 +74,10 @@ def on_later_graph(
 ) -> SavedModel:
     """Return the model for a graph. `features` has a row for each of its nodes, or is "none" or not given."""
     dataset = model.dataset
-    _check_weights(dataset.adjacency, graph.adjacency, options)
+    trained = dataset.graph
+    # A graph that comes as a Dataset has been read already.
+    if graph.reading.repeats or graph.edge_repeats is not None:
+        _check_rule_for_repeats(model, graph.reading.repeats, options)
     known = KnownIds({node: number for number, node in enumerate(dataset.node_ids)})
     spelled = [known.find(node) or node for node in graph.node_ids]
     new_ids = [node for node in spelled if node not in known.ids]
@@ -72,30 +86,26 @@ def on_later_graph(
     number_of = {node: number for number, node in enumerate(node_ids)}
     numbers = np.array([number_of[node] for node in spelled], np.int32)
 
-    adjacency = _renumbered(graph.adjacency, numbers, len(node_ids))
-    arrows = None if graph.arrows is None else _renumbered(graph.arrows, numbers, len(node_ids))
-    later_features = _later_features(dataset.features, features, numbers, adjacency, new_ids, options)
-    _tell_of_changes(dataset.adjacency, adjacency)
-    return model.on_graph(Graph(node_ids, adjacency, arrows, graph.reading), later_features)
+    later = _renumbered(graph, numbers, node_ids)
+    check_edges(trained, later, options)
+    if trained.edge_repeats is None and later.edge_repeats is not None:
+        log.warning("The model was trained on no repeats of edges, so each edge of the later graph counts once.")
+        later = replace(later, edge_repeats=None)
+    later_features = _later_features(dataset.features, features, numbers, later.adjacency, new_ids, options)
+    _tell_of_changes(dataset.adjacency, later.adjacency)
+    return model.on_graph(later, later_features, guessed_features=isinstance(features, str))
 
 
-def _check_weights(trained: csr_array, later: csr_array, options: ReadOptions) -> None:
-    """Refuse a graph that has weights where the model's had none, or the reverse. A sum of repeats may be either."""
-    had_weights, has_weights = (bool((matrix.data != 1).any()) for matrix in (trained, later))
-    if had_weights == has_weights or options.repeats == "sum":
-        return
-    if had_weights:
-        advice = options.spell(column={"weight": "NAME"})
-        raise InputError(
-            f"The model's graph has weights, and the later one has none. In a file, name them by {advice}."
-        )
-    advice = options.spell(column={"weight": NONE})
-    raise InputError(f"The later graph has weights, and the model's has none. In a file, leave them out by {advice}.")
+def _renumbered(graph: Graph, numbers: np.ndarray, node_ids: tuple[str, ...]) -> Graph:
+    """Return the graph among more nodes, in which its own have those `numbers`."""
 
+    def moved(matrix: csr_array) -> csr_array:
+        entries = matrix.tocoo()
+        return csr_array((entries.data, (numbers[entries.row], numbers[entries.col])), shape=(len(node_ids),) * 2)
 
-def _renumbered(matrix: csr_array, numbers: np.ndarray, size: int) -> csr_array:
-    entries = matrix.tocoo()
-    return csr_array((entries.data, (numbers[entries.row], numbers[entries.col])), shape=(size, size))
+    arrows = None if graph.arrows is None else moved(graph.arrows)
+    edge_repeats = None if graph.edge_repeats is None else moved(graph.edge_repeats)
+    return Graph(node_ids, moved(graph.adjacency), arrows, graph.reading, edge_repeats)
 
 
 def _later_features(

@@ -10,6 +10,10 @@ from isnn.errors import DamagedFileError
 from isnn.io.files import Arrays, read_arrays, read_format_version, read_info
 
 _FITTED_BY_PRECOMPUTE = ("auto", "forest", "logistic")
+NO_HUBS = np.array([np.inf])
+"""Before version 3, no degree made a node a hub, whose edges `auto` would only sample."""
+# Nor did the rarer categories of a covariate have any columns.
+_AUTO_BEFORE_VERSION_3 = {"nodes.hub_degree": NO_HUBS, "code_width": np.array([0])}
 
 
 def read_model_arrays(path: Path, implementation: str) -> Arrays:
@@ -22,7 +26,7 @@ def read_model_arrays(path: Path, implementation: str) -> Arrays:
         stage = path.with_name("precomputed.safetensors")
         if not stage.exists():
             raise DamagedFileError(f"{path} is not a whole model without {stage.name}, which is missing.")
-        return read_arrays(stage)[0] | (_auto_before_version_3() if implementation == "auto" else {})
+        return read_arrays(stage)[0] | (_AUTO_BEFORE_VERSION_3 if implementation == "auto" else {})
     # Weights have a column for each bias. The dual form, which had the same name, has one for each class.
     if implementation == "wlks" and arrays["weights"].shape[1] != len(arrays["bias"]):
         arrays["coefficients"] = arrays.pop("weights")
@@ -30,11 +34,6 @@ def read_model_arrays(path: Path, implementation: str) -> Arrays:
         # Version 1 stored the fixed point too.
         arrays.pop("equilibrium.state", None)
     return arrays
-
-
-def _auto_before_version_3() -> Arrays:
-    """It went through all edges of every hub, and gave no columns to a covariate's rarer categories."""
-    return {"nodes.hub_degree": np.array([np.inf]), "code_width": np.array([0])}
 
 
 def read_checkpoint(path: Path, implementation: str) -> tuple[Arrays, dict[str, Any]]:

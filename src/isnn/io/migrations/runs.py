@@ -97,12 +97,16 @@ def _fold_count(sha256: str | None) -> int | None:
 
 
 def dataset_as_begun(dataset: Any, settings_path: Path) -> Any:
-    """Return a `Dataset` as the release read it that began a run on it. Version 1 read no groups and no direction."""
-    if settings_path.is_file() and (settings := read_json(settings_path))["format_version"] == 1:
-        as_read_then = replace(dataset, groups=None, folds=None, arrows=None)
-        if as_read_then.sha256 == settings.get("dataset_sha256"):
-            return as_read_then
-    return dataset
+    """Return a `Dataset` as the release read it that began a run on it."""
+    if not settings_path.is_file() or (settings := read_json(settings_path))["format_version"] >= 3:
+        return dataset
+    # Version 2 kept no repeats and no relatives across groups, and read no direction from a header.
+    as_read_then = replace(dataset, edge_repeats=None, kinship=None)
+    if dataset.edge_reading.is_directed_by_header and as_read_then.sha256 != settings.get("dataset_sha256"):
+        as_read_then = replace(as_read_then, arrows=None)
+    if settings["format_version"] == 1:
+        as_read_then = replace(as_read_then, groups=None, folds=None, arrows=None)
+    return as_read_then if as_read_then.sha256 == settings.get("dataset_sha256") else dataset
 
 
 def set_aside_if_unsound(settings_path: Path, implementation: str, own_files: Iterable[Path]) -> None:

@@ -1,6 +1,7 @@
 """Embeds subgraphs with no label, from the views that `auto` has of them."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,6 +12,7 @@ from isnn.graph.problem import Problem
 from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.graph.repeats import with_repeats_summed
 from isnn.io.files import Arrays
+from isnn.io.migrations import upgrade_embedding_state
 from isnn.methods.auto.models import tamed
 from isnn.methods.auto.params import Params
 from isnn.methods.auto.views import node_tables, views_of
@@ -42,6 +44,9 @@ class Embedding:
         self.spreads = {part: np.where((own := views[part].std(axis=0)) > 1e-6, own, np.inf) for part in parts}
         self.fitted = self._joined(views)
         """This has the embeddings of the problem's own subgraphs."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgrade_embedding_state(state))
 
     @property
     def column_names(self) -> list[str]:

@@ -17,6 +17,7 @@ from isnn.methods.auto.model import Scene, Scorer
 from isnn.methods.auto.models import models_for
 from isnn.methods.auto.params import Params
 from isnn.methods.auto.race import Result, loss_of_guess, race, stacked
+from isnn.methods.auto.stacking import shift_to_class_shares
 from isnn.methods.auto.task import Task, row_weights
 from isnn.methods.auto.views import POOLED_VIEWS, later_tables, node_tables, views_of, views_of_problem, views_of_rests
 from isnn.methods.common.predictor import Predictor, channel_sum, probabilities_from, rows_of
@@ -39,6 +40,8 @@ def fit_ensemble(problem: Problem, params: Params, rng: np.random.Generator) -> 
 
     stack, shares = stacked(results, task, counts)
     logits = stack.logits(np.stack([result.scaled_scores for result in results], axis=1))
+    # A class whose rows come in large groups has counted for less than its share. Every row counts for the biases.
+    logits += shift_to_class_shares(logits, task.labels, task.multilabel, task.weights)
     arrays = _named("nodes", tables) | {
         "weights": stack.weights * np.vstack([result.alone.weights for result in results]),
         "centres": np.array([result.stage.scores.mean(axis=0, dtype=np.float64) for result in results]),

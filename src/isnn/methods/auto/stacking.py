@@ -64,6 +64,24 @@ def fit_stack(scores: np.ndarray, labels: np.ndarray, multilabel: bool, counts: 
     return _fit(scores, labels, multilabel, counts, _ON_WEIGHTS, _ON_DIFFERENCES_BETWEEN_CLASSES)
 
 
+def shift_to_class_shares(
+    logits: np.ndarray, labels: np.ndarray, multilabel: bool, counts: np.ndarray | None = None
+) -> np.ndarray:
+    """Return what to add to each class's logit, so that its mean probability is its share of the rows.
+
+    That is where the log loss is least, as its slope along a bias is the difference of the two.
+    """
+    total = len(labels) if counts is None else counts.sum()
+    units = (labels.mean(axis=0) * (1 - labels.mean(axis=0)) + _ON_BIAS / total) ** -0.5
+
+    def objective(in_units: np.ndarray) -> tuple[float, np.ndarray]:
+        shift = in_units * units
+        loss, errors = log_loss(logits + shift, labels, multilabel, counts)
+        return (loss + _ON_BIAS * shift @ shift / 2) / total, (errors.sum(axis=0) + _ON_BIAS * shift) * units / total
+
+    return minimize(objective, np.zeros(len(units)), jac=True, method="L-BFGS-B", options={"ftol": 1e-7}).x * units
+
+
 def shares(stack: Stack, scores: np.ndarray, multilabel: bool) -> np.ndarray:
     """Return each model's share in how much the stack's logits vary between subgraphs."""
     parts = np.array([_centred(part, multilabel).std() for part in np.swapaxes(scores * stack.weights, 0, 1)])
