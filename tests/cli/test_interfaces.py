@@ -115,7 +115,9 @@ def test_predict_from_a_folder_that_was_moved(trained, tmp_path, text, names):
     out, embeddings, evidence = (tmp_path / f"{name}.csv" for name in ("out", "embeddings", "evidence"))
     run("predict", moved, tmp_path / "new.txt", "--out", out, "--embeddings", embeddings, "--evidence", evidence)
     rows = read_csv(out)
-    assert list(rows[0]) == ["subgraph", "predicted", "p_0", "p_1", "p_2", "coverage", "unfamiliar", "trust"]
+    assert (
+        ",".join(rows[0]) == "subgraph,predicted,p_0,p_1,p_2,coverage,unfamiliar,trust,in_training,unfamiliar_because"
+    )
     assert [(row["subgraph"], row["predicted"]) for row in rows] == list(zip(names, "02", strict=True))
     assert [len(row) for row in read_csv(embeddings)] == [65, 65]
     assert [(row["rank"], row["label"]) for row in read_csv(evidence)] == [(rank, c) for c in "02" for rank in "123"]

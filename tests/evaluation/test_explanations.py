@@ -57,15 +57,30 @@ def test_a_part_is_the_fall_in_log_odds_and_does_not_depend_on_the_other_subgrap
     assert membership.explain([[5]]) == [{0: {"5": pytest.approx(alone, abs=1e-5)}}]
 
 
-def test_a_large_subgraph_costs_a_bounded_number_of_predictions_and_its_planted_nodes_are_found(
-    membership, monkeypatch
-):
-    rows, embed, nodes = [], membership._model.embed, [*range(30, 430), 21, 25, 28]
-    monkeypatch.setattr(membership._model, "embed", lambda members, _: rows.append(members.shape[0]) or embed(members))
-    members = membership._predictions([nodes]).members
-    (found,) = explanation.explanations(membership._model, members)
-    assert sum(rows) == 1 + explanation.MOST_TRIALS and not found.exact
-    assert set(found.nodes[np.argsort(-np.abs(found.parts[:, 0]))[:3]]) == {21, 25, 28}
+@pytest.mark.parametrize(("method", "params"), [("membership", {}), ("auto", {"trees": 10})])
+def test_the_markers_of_a_large_subgraph_are_found_at_a_cost_that_follows_its_size(method, params, monkeypatch):
+    rng = np.random.default_rng(0)
+    markers = np.arange(200).reshape(2, 100) * 20
+    plain = np.setdiff1d(np.arange(4000), markers)
+    labels = np.arange(61) % 2
+    subgraphs = [
+        np.r_[rng.choice(markers[label], 60, replace=False), rng.choice(plain, 640, False)] for label in labels
+    ]
+    model = isnn.SubgraphClassifier(method, graph=nx.gnm_random_graph(4000, 4000, seed=0), **params)
+    model.fit(subgraphs[:60], labels[:60], groups="none")
+
+    rests = []
+    embed_rests = model._model.embed_rests
+    monkeypatch.setattr(model._model, "embed_rests", lambda *given: rests.append(len(given[2])) or embed_rests(*given))
+    (found,) = model.explain(subgraphs[60:])
+    assert found.rough and sum(rests) == explanation.MOST_TRIALS
+    assert np.isin(list(map(int, found[0]))[:60], markers[0]).sum() >= 58
+
+
+def test_only_a_rough_explanation_is_marked_and_warned_of(membership, caplog):
+    found = membership.explain({"small": range(256), "large": range(257)})
+    assert [one.rough for one in found] == [False, True]
+    assert "marked as rough" in caplog.text and "'large'" in caplog.text and "'small'" not in caplog.text
 
 
 def test_each_of_several_predicted_classes_is_explained_by_its_own_members():
@@ -95,6 +110,7 @@ def test_auto_describes_a_large_subgraph_once_and_ranks_its_members_as_leaving_e
     model = isnn.SubgraphClassifier(graph=graph, trees=40).fit(subgraphs[:120], kinds[:120])
     exact, quick, described = exact_and_quick(model, subgraphs[120:], monkeypatch)
     assert described < 200 and min(spearmanr(*pair)[0] for pair in zip(exact, quick, strict=True)) > 0.95
+    assert [found.rough for found in model.explain([subgraphs[120], subgraphs[120][:40]])] == [True, False]
 
 
 def test_where_shape_decides_it_leaves_each_member_out_in_full(monkeypatch):
@@ -105,3 +121,4 @@ def test_where_shape_decides_it_leaves_each_member_out_in_full(monkeypatch):
     )
     exact, quick, _ = exact_and_quick(model, subgraphs[60:], monkeypatch)
     np.testing.assert_array_equal(np.concatenate(exact), np.concatenate(quick))
+    assert not model.explain(subgraphs[60:61])[0].rough

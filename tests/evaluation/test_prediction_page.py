@@ -52,7 +52,7 @@ def predict(folder, subgraphs, labels, new):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("predicted")
-    kinds = np.arange(990) % 66
+    kinds = np.arange(2376) % 66
     new = {f"set{row}": nodes for row, nodes in enumerate(planted(kinds[:117], 1))}
     new |= {MARKUP: [*NODES[:3], "absent"], HALLMARK: NODES[[4, 5, 6, 8]], "=large": NODES[:260], "lost": ["absent"]}
     predict(folder, planted(kinds, 0), CLASSES[kinds], new)
@@ -83,6 +83,9 @@ def test_the_files_say_what_the_library_does(folder):
         folder / "page.html"
     )
     parts = [row for row in read_csv(folder / "more/parts.csv") if row["subgraph"] == MARKUP]
+    assert {row["subgraph"] for row in read_csv(folder / "more/parts.csv") if row["rough"] == "true"} == {"'=large"}
+    assert [row["in_training"] == "true" for row in rows] == model.in_training(subgraphs).tolist()
+    assert [row["unfamiliar_because"] for row in rows] == model.unfamiliar_because(subgraphs)
     found = {row["node"]: float(row["contribution"]) for row in parts}
     assert found == pytest.approx(model.explain([NODES[:3]])[0][CLASSES[0]], abs=1e-5)
 
@@ -148,7 +151,7 @@ def test_a_card_has_its_values_as_text_and_its_picture_is_saved_whole_also_in_da
     parts = {row["node"]: row for row in read_csv(folder / "more/parts.csv") if row["subgraph"] == HALLMARK}
     against = -float(parts[NODES[8]]["contribution"])
     assert f"Against: {NODES[8]}\N{NO-BREAK SPACE}(−{against:.2f})" in card.inner_text()
-    assert "held-out subgraphs most like this one" in card.inner_text() and "similarity" not in card.inner_text()
+    assert "of these 4 members, among its own" in card.inner_text() and "similarity" not in card.inner_text()
     assert card.locator("text").first.evaluate("text => getComputedStyle(text).fill") == "rgb(228, 231, 235)"
 
     saved = {}
@@ -161,6 +164,16 @@ def test_a_card_has_its_values_as_text_and_its_picture_is_saved_whole_also_in_da
     assert {HALLMARK, *parts} <= {text.text for text in picture.findall(".//{*}text")}
     assert picture.find("{*}rect").get("fill") == "#fff" and picture.find("{*}path").get("d").count("M") == 3
     assert saved["PNG"].startswith(b"\x89PNG") and int.from_bytes(saved["PNG"][16:20]) > 1400
+
+
+@needs_chromium
+def test_a_card_and_its_saved_picture_say_that_it_is_rough_and_unfamiliar(page):
+    page.fill("[name=words]", "large")
+    card = page.locator("article")
+    assert "These values are rough" in card.inner_text() and "unfamiliar, as it is far larger" in card.inner_text()
+    with page.expect_download() as saving:
+        card.get_by_role("button", name="as SVG").press("Enter")
+    assert "Some values are rough. This subgraph is unfamiliar" in saving.value.path().read_text()
 
 
 def test_a_models_thresholds_decide_in_the_file_the_explanations_and_the_library(folder, tmp_path):
@@ -177,20 +190,25 @@ def test_a_models_thresholds_decide_in_the_file_the_explanations_and_the_library
 def test_each_of_several_labels_has_its_reasons(tmp_path):
     kinds = np.arange(240) % 4
     subgraphs = [first + second for first, second in zip(planted(kinds, 0), planted(4 + kinds // 2, 1), strict=True)]
-    predict(tmp_path, subgraphs, [[f"a{kind}", f"b{kind // 2}"] for kind in kinds], {"both": subgraphs[-1]})
-    (row,) = read_csv(tmp_path / "out #1.csv")
+    labels = [[f"a{kind}", f"b{kind // 2}"] for kind in kinds]
+    result = predict(tmp_path, subgraphs, labels, {"held out": subgraphs[-1], "learned": subgraphs[0]})
+    row, learned = read_csv(tmp_path / "out #1.csv")
+    assert (row["in_training"], learned["in_training"], learned["trust"]) == ("false", "true", "")
+    assert "has learned from 1 subgraph" in result.stderr
     assert row["predicted"] == "a3|b1" and float(row["trust"]) > 0.8
     text = " ".join(paragraphs(tmp_path / "page.html"))
     assert "For “a3”" in text and "For “b1”" in text and "every class it gave" in text and "Don't rely" not in text
+    assert "1 subgraph was in training." in text and "the model learned its label: a0, b0." in text
 
 
 def test_the_page_says_when_the_labels_cannot_be_predicted_or_the_model_has_no_record(tmp_path):
     subgraphs = planted(np.arange(600) % 66, 0)
     result = predict(
-        tmp_path, subgraphs, np.random.default_rng(0).integers(2, size=600), dict(enumerate(subgraphs[:40]))
+        tmp_path, subgraphs, np.random.default_rng(0).integers(2, size=600), dict(enumerate(subgraphs[-40:]))
     )
     assert "Don't rely" in result.stderr and paragraphs(tmp_path / "page.html")[1].startswith("Don't rely")
-    assert np.mean([float(row["trust"]) for row in read_csv(tmp_path / "out #1.csv")]) == pytest.approx(0.5, abs=0.12)
+    trust = [float(row["trust"]) for row in read_csv(tmp_path / "out #1.csv") if row["trust"]]
+    assert len(trust) > 30 and trust == pytest.approx([0.5] * len(trust), abs=0.12)
 
     shutil.move(tmp_path / "model/held_out.safetensors", tmp_path)
     outputs = ("--out", tmp_path / "old.csv", "--report", tmp_path / "old.html")

@@ -10,8 +10,9 @@ from isnn.classifier.storing import Storing
 from isnn.data.given_subgraphs import GivenSubgraphs
 from isnn.data.subgraph_objects import Subgraphs, as_subgraphs
 from isnn.errors import InputError
-from isnn.evaluation.explanation import explanations
-from isnn.evaluation.prediction import Advice, Predictions
+from isnn.evaluation.evidence import Evidence
+from isnn.evaluation.explanation import Explanation, explanations
+from isnn.evaluation.prediction import Advice, Predictions, warn_of_rough_parts
 from isnn.readers.ids import plain_number
 from isnn.readers.options import ReadOptions, Repeats, UnknownNodes
 
@@ -22,12 +23,26 @@ _ADVICE = Advice(
 )
 
 
-class Neighbour(NamedTuple):
-    """A training subgraph that is near a new one, by the cosine similarity of their embeddings."""
-
+class _NeighbourFields(NamedTuple):
     subgraph: str
     classes: list[str]
     similarity: float
+
+
+class Neighbour(_NeighbourFields):
+    """A training subgraph that is like a new one. It unpacks to its name, its classes and `similarity`.
+
+    `similarity` is the cosine similarity of their embeddings, and `shared` is how many members they have in common.
+    """
+
+    shared: int
+
+
+class MemberParts(dict[Any, dict[str, float]]):
+    """For each predicted class, this maps the members to their parts, largest first."""
+
+    rough: bool
+    """Whether some of the parts are estimates, as they are for a large subgraph."""
 
 
 class Answering(Storing):
@@ -85,19 +100,19 @@ class Answering(Storing):
         return float(2 * (weights @ hits) / (weights @ totals))
 
     def trust(self, subgraphs: Subgraphs) -> np.ndarray:
-        """Say how often the model was right on held-out subgraphs like each of these.
+        """Say how often the model was right on held-out subgraphs, when it gave the same class as surely.
 
         Args:
             subgraphs: Collections of node ids, or a mapping from names to them.
 
         Returns:
-            An array with a share from 0 to 1 for each subgraph. It is NaN where the model was not tested on any such
-            subgraph, where it gives no class, and throughout if it has too few held-out predictions or stored none.
+            An array with a share from 0 to 1 for each subgraph. It is NaN for one that is unfamiliar, was in training
+            or gets no class, and where too few held-out subgraphs were given that class with about that probability.
         """
-        return self._predictions(subgraphs).trust.share
+        return self._predictions(subgraphs).trust
 
     def unfamiliar(self, subgraphs: Subgraphs) -> np.ndarray:
-        """Say which subgraphs are unlike those in training. About 5% of ordinary ones are.
+        """Say which subgraphs are unlike those in training, or lack something that the model relies on.
 
         Args:
             subgraphs: Collections of node ids, or a mapping from names to them.
@@ -107,25 +122,42 @@ class Answering(Storing):
         """
         return self._predictions(subgraphs).unfamiliar
 
-    def explain(self, subgraphs: Subgraphs) -> list[dict[Any, dict[str, float]]]:
+    def unfamiliar_because(self, subgraphs: Subgraphs) -> list[str]:
+        """Say why subgraphs are unfamiliar.
+
+        Args:
+            subgraphs: Collections of node ids, or a mapping from names to them.
+
+        Returns:
+            A reason for each subgraph, which is an empty text for a familiar one.
+        """
+        return self._predictions(subgraphs).unfamiliar_because.tolist()
+
+    def in_training(self, subgraphs: Subgraphs) -> np.ndarray:
+        """Say which subgraphs the model has learned from. Their classes are no predictions.
+
+        Args:
+            subgraphs: Collections of node ids, or a mapping from names to them.
+
+        Returns:
+            An array that says for each whether a training subgraph has the same members, and the same covariates.
+        """
+        return self._predictions(subgraphs).in_training
+
+    def explain(self, subgraphs: Subgraphs) -> list[MemberParts]:
         """Give each member's part in the prediction: how far the class's log-odds fall without it.
 
         Args:
             subgraphs: Collections of node ids, or a mapping from names to them.
 
         Returns:
-            For each subgraph, a mapping from each predicted class to its members' parts, largest first.
+            For each subgraph, a mapping from each predicted class to its members' parts, largest first. Its attribute
+            `rough` says whether some are estimates, and a warning is logged if so.
         """
         new = self._predictions(subgraphs)
-        node_ids = self._model.graph.node_ids
-        classes = np.array(self.classes_, object)[self._columns]
-        return [
-            {
-                classes[column]: {node_ids[node]: part for node, part in parts.items()}
-                for column, parts in explanation.ranked().items()
-            }
-            for explanation in explanations(self._model, new.members, new.covariates)
-        ]
+        found = list(explanations(self._model, new.members, new.covariates))
+        warn_of_rough_parts(new.names, found)
+        return [self._member_parts(explanation) for explanation in found]
 
     def embed(self, subgraphs: Subgraphs) -> np.ndarray:
         """Give the vectors that the method's last layers classify.
@@ -146,11 +178,12 @@ class Answering(Storing):
             count: How many to find for each.
 
         Returns:
-            A list of neighbours for each subgraph, nearest first.
+            A list of neighbours for each subgraph. Those that share its members come first, and then the nearest by
+            embedding.
         """
         if count < 1:
             raise InputError(f"count must be at least 1, not {count}.")
-        return [[Neighbour(*fields) for fields in row] for row in self._model.evidence(self.embed(subgraphs), count)]
+        return [list(map(_neighbour, found)) for found in self._predictions(subgraphs).evidence(count)]
 
     def _read_options(self) -> ReadOptions:
         if not isinstance(self.covariates, str | list | tuple | None):
@@ -166,8 +199,23 @@ class Answering(Storing):
             raise InputError(f"{new.left_out[0].where} has no member in the graph, so it can't be classified.")
         return new
 
+    def _member_parts(self, explanation: Explanation) -> MemberParts:
+        node_ids = self._model.graph.node_ids
+        classes = np.array(self.classes_, object)[self._columns]
+        by_class = MemberParts()
+        for column, parts in explanation.ranked().items():
+            by_class[classes[column]] = {node_ids[node]: part for node, part in parts.items()}
+        by_class.rough = explanation.rough
+        return by_class
+
     def _in_order_of_classes(self, columns: np.ndarray) -> np.ndarray:
         """Turn an array with a column for each of the dataset's classes into one with a column for each of ours."""
         result = np.zeros((len(columns), len(self.classes_)), columns.dtype)
         result[:, self._columns] = columns
         return result
+
+
+def _neighbour(evidence: Evidence) -> Neighbour:
+    neighbour = Neighbour(evidence.name, evidence.classes, evidence.similarity)
+    neighbour.shared = evidence.shared
+    return neighbour

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from isnn.cli.arguments import Predict
 from isnn.errors import InputError
-from isnn.evaluation import prediction
+from isnn.evaluation import prediction, prediction_files
 from isnn.evaluation.explanation import MOST_TRIALS
 from isnn.evaluation.overwriting import refuse_files_of_models
 from isnn.evaluation.prediction_page import trials_for, write_page
@@ -36,17 +36,18 @@ def run(given: Predict) -> None:
 
 
 def _write_outputs(given: Predict, new: prediction.Predictions) -> None:
-    prediction.write_classes(given.out, new)
+    prediction_files.write_classes(given.out, new)
     written = {"classes, probabilities and trust": given.out}
     if given.explain:
         explanations = prediction.explained(new, MOST_TRIALS)
-        prediction.write_explanations(given.explain, new, explanations)
+        prediction.warn_of_rough_parts(new.names, explanations)
+        prediction_files.write_explanations(given.explain, new, explanations)
         written["every member's value"] = given.explain
     if given.evidence:
-        prediction.write_evidence(given.evidence, new, given.neighbours)
-        written["the training subgraphs that are treated most alike"] = given.evidence
+        prediction_files.write_evidence(given.evidence, new, given.neighbours)
+        written["the training subgraphs that are most alike"] = given.evidence
     if given.embeddings:
-        prediction.write_embeddings(given.embeddings, new)
+        prediction_files.write_embeddings(given.embeddings, new)
         written["embeddings"] = given.embeddings
     if given.report:
         if not given.explain:

@@ -1,146 +1,165 @@
-"""Tells how much new subgraphs look like the training ones. It needs no model, so it is the same for every method."""
+"""Finds the new subgraphs about which a model's record says nothing, and says why.
+
+A subgraph is unfamiliar if it is of another kind than the training subgraphs, or if something that the model relies on
+is missing from it or far outside training.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from scipy.special import expit
 
 from isnn.data.dataset import Dataset
-from isnn.graph.induced import blocks_of_subgraphs, member_edges
-from isnn.graph.matrices import entry_rows, from_pairs, padded_matrix, row_counts
-from isnn.graph.pairs import row_blocks
+from isnn.evaluation.random_nodes import RandomNodesTest
+from isnn.evaluation.reliance import Reliance
+from isnn.graph.induced import induced_graphs, member_degrees
+from isnn.graph.matrices import entry_rows, pattern, row_counts
+from isnn.graph.pairs import nearest
+from isnn.io.files import Arrays
+from isnn.runs.saved_model import SavedModel
 
-FLAGGED_SHARE = 0.05
-"""A subgraph whose familiarity is below this is unfamiliar. So is about this share of the ordinary ones."""
-_MOST_SAMPLED = 2000
-_NO_GROUP = -1
-# Every trait has at least this weight, so that having more of it always makes a subgraph more familiar.
-_LEAST_WEIGHT = 0.1
+# A model has learned what a gap in a covariate means if this share of the training subgraphs have one.
+_USUAL_SHARE_OF_GAPS = 0.1
+_LEAST_SHARE_OF_OLD_NODES = 0.25
+_VIEWS_OF_COVARIATES = ("covariates", "categories")
 
-
-class Familiarity:
-    """Gives a subgraph a familiarity from 0 to 1: the share of the training subgraphs that look no more familiar.
-
-    Three traits make a subgraph look familiar: its largest cosine to a training subgraph, the share of its members
-    that occur in training, and the share that have an edge to another member. Which of them matter depends on the
-    data, so they get the weights that best tell training subgraphs from subgraphs of random nodes.
-    """
-
-    def __init__(self, dataset: Dataset, adjacency: csr_array) -> None:
-        """`adjacency` is the graph of the new subgraphs. If it is a later one, the dataset's nodes are its first."""
-        self._dataset = dataset
-        self._new_adjacency = adjacency
-        train = dataset.rows("train")
-        self._groups = np.arange(len(dataset.subgraph_ids)) if dataset.groups is None else dataset.groups
-        self._train_groups = self._groups[train]
-        self._train_sizes = row_counts(dataset.members)[train]
-        self._train_by_node = padded_matrix(dataset.members[train], len(train), self._new_adjacency.shape[0]).T.tocsr()
-
-        rng = np.random.default_rng(0)
-        sample = np.sort(rng.permutation(train)[:_MOST_SAMPLED])
-        usual = self._traits(dataset.adjacency, dataset.members[sample], self._groups[sample])
-        at_random = _random_subgraphs(row_counts(dataset.members)[sample], len(dataset.node_ids), rng)
-        self._weights = _separating_weights(usual, self._traits(dataset.adjacency, at_random))
-        self._usual_scores = np.sort(self._scores(usual))
-
-    def of_new(self, members: csr_array, coverage: np.ndarray) -> np.ndarray:
-        """Return the familiarity of new subgraphs. `coverage` is the share of each one's members that the graph has.
-
-        It is 0 for a subgraph of a kind that training never met: one that is over twice as large as the largest,
-        under half as large as the smallest, or left with under half of the coverage that is usual.
-        """
-        sizes = row_counts(members)
-        odd_size = (sizes > 2 * self._train_sizes.max()) | (2 * sizes < self._train_sizes.min())
-        mostly_lost = 2 * coverage < self._usual_coverage()
-        return np.where(odd_size | mostly_lost, 0, self._levels(self._traits(self._new_adjacency, members)))
-
-    def of_rows(self, rows: np.ndarray) -> np.ndarray:
-        """Return the familiarity that some of the dataset's own subgraphs have when they are held out.
-
-        A training subgraph is held out with its whole group. Any other is held out already.
-        """
-        groups = np.where(np.isin(rows, self._dataset.rows("train")), self._groups[rows], _NO_GROUP)
-        return self._levels(self._traits(self._dataset.adjacency, self._dataset.members[rows], groups))
-
-    def closest(self, members: csr_array, groups: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Return, for each subgraph, the place among the training rows of the one with the largest cosine, and that.
-
-        With `groups`, no subgraph is compared with those of its own group.
-        """
-        places = np.zeros(members.shape[0], np.int64)
-        cosines = np.zeros(members.shape[0])
-        sizes = row_counts(members).astype(float)
-        members = padded_matrix(members, members.shape[0], self._train_by_node.shape[0])
-        for block in row_blocks(members.shape[0], len(self._train_sizes)):
-            shared = members[block] @ self._train_by_node
-            owners = entry_rows(shared) + block.start
-            values = shared.data / np.sqrt(sizes[owners] * self._train_sizes[shared.indices])
-            if groups is not None:
-                values[groups[owners] == self._train_groups[shared.indices]] = 0
-            np.maximum.at(cosines, owners, values)
-            is_best = values == cosines[owners]
-            places[owners[is_best]] = shared.indices[is_best]
-        return places, cosines
-
-    def _usual_coverage(self) -> float:
-        dropped = self._dataset.dropped
-        if dropped is None:
-            return 1.0
-        return float(np.median(self._train_sizes / (self._train_sizes + dropped[self._dataset.rows("train")])))
-
-    def _levels(self, traits: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self._usual_scores, self._scores(traits), side="right") / len(self._usual_scores)
-
-    def _scores(self, traits: np.ndarray) -> np.ndarray:
-        # A matrix product could round equal traits differently, and so break ties.
-        return (traits * self._weights).sum(axis=1)
-
-    def _traits(self, adjacency: csr_array, members: csr_array, groups: np.ndarray | None = None) -> np.ndarray:
-        """Return a row of the three traits for each subgraph."""
-        owners = entry_rows(members)
-        own_groups = np.full(members.nnz, _NO_GROUP) if groups is None else groups[owners]
-        seen = np.bincount(owners, self._occurs_outside(members.indices, own_groups))
-        linked = np.bincount(owners, _has_neighbour_inside(adjacency, members))
-        sizes = row_counts(members)
-        return np.column_stack([self.closest(members, groups)[1], seen / sizes, linked / sizes])
-
-    def _occurs_outside(self, nodes: np.ndarray, groups: np.ndarray) -> np.ndarray:
-        """Say for each node whether a training subgraph has it that is not of the group beside it."""
-        by_node = self._train_by_node
-        lowest = np.full(by_node.shape[0], np.inf)
-        highest = np.full(by_node.shape[0], -np.inf)
-        holders = self._train_groups[by_node.indices].astype(float)
-        np.minimum.at(lowest, entry_rows(by_node), holders)
-        np.maximum.at(highest, entry_rows(by_node), holders)
-        return (lowest[nodes] < groups) | (highest[nodes] > groups)
+Finding = tuple[str, np.ndarray]
+"""A reason, and for each subgraph whether it applies."""
 
 
-def _has_neighbour_inside(adjacency: csr_array, members: csr_array) -> np.ndarray:
-    """Say for each stored entry whether that member has an edge to another of its subgraph."""
-    found = []
-    for block in blocks_of_subgraphs(adjacency, members):
-        edges = member_edges(adjacency, block)
-        inside = (edges.other >= 0) & (edges.other != edges.entry)
-        found.append(np.bincount(edges.entry[inside], minlength=block.nnz) > 0)
-    return np.concatenate(found)
+class NewSubgraphs(NamedTuple):
+    members: csr_array
+    coverage: np.ndarray
+    """The share of each one's members that the graph has."""
+    covariates: np.ndarray | None
+    views: Arrays
 
 
-def _random_subgraphs(sizes: np.ndarray, node_count: int, rng: np.random.Generator) -> csr_array:
-    nodes = np.concatenate([rng.choice(node_count, size, replace=False) for size in sizes])
-    return from_pairs(np.repeat(np.arange(len(sizes)), sizes), nodes, (len(sizes), node_count))
+def unfamiliar_because(model: SavedModel, new: NewSubgraphs) -> list[str]:
+    """Return for each subgraph the first reason why it is unfamiliar, or an empty text."""
+    reliance = Reliance(model)
+    findings = [
+        *_of_size(model.dataset, new),
+        *_of_covariates(model, new, reliance),
+        *_of_new_nodes(model, new, reliance),
+        ("it looks like random nodes", RandomNodesTest(model.dataset).looks_random(model.graph.adjacency, new.members)),
+        *_of_views(model, new, reliance),
+    ]
+    reasons, flags = zip(*findings, strict=True)
+    return np.select(flags, reasons, "").tolist()
 
 
-def _separating_weights(usual: np.ndarray, random: np.ndarray) -> np.ndarray:
-    """Return the weights of a logistic regression, with a ridge penalty, that tells the two kinds of rows apart."""
-    traits = np.vstack([usual, random])
-    spread = np.maximum(traits.std(axis=0), 0.01)
-    columns = np.column_stack([(traits - traits.mean(axis=0)) / spread, np.ones(len(traits))])
-    signed = columns * np.repeat([1, -1], [len(usual), len(random)])[:, None]
+def _of_size(dataset: Dataset, new: NewSubgraphs) -> Iterator[Finding]:
+    train = dataset.rows("train")
+    trained = row_counts(dataset.members)[train]
+    dropped = 0 if dataset.dropped is None else dataset.dropped[train]
+    yield "the graph lacks most of its members", 2 * new.coverage < np.median(trained / (trained + dropped))
+    sizes = row_counts(new.members)
+    yield "it is far larger than any training subgraph", sizes > 2 * trained.max()
+    yield "it is far smaller than any training subgraph", 2 * sizes < trained.min()
 
-    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        margins = signed @ weights
-        return np.logaddexp(0, -margins).sum() + weights @ weights / 2, weights - expit(-margins) @ signed
 
-    bounds = [(_LEAST_WEIGHT, None)] * len(spread) + [(None, None)]
-    found = minimize(loss_and_gradient, np.ones(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
-    return found.x[:-1] / spread
+def _of_covariates(model: SavedModel, new: NewSubgraphs, reliance: Reliance) -> Iterator[Finding]:
+    if model.covariates is None or new.covariates is None:
+        return
+    all_trained = model.covariates.values[model.dataset.rows("train")]
+    for column, covariate in enumerate(model.covariates.columns):
+        trained = all_trained[:, column]
+        values = new.covariates[:, column]
+        known = trained[~np.isnan(trained)]
+        is_gap = np.isnan(values)
+        if covariate.categories is None and len(known):
+            is_outside = _is_far_beyond(known, values) | _is_of_another_magnitude(known, values)
+        else:
+            is_outside = ~is_gap & ~np.isin(values, known)
+        is_missing = is_gap & (np.isnan(trained).mean() < _USUAL_SHARE_OF_GAPS)
+        if (is_missing | is_outside).any() and reliance.on_covariate(column):
+            yield f"its covariate {covariate.name} is empty", is_missing
+            yield f"its covariate {covariate.name} is unlike any in training", is_outside
+
+
+def _of_new_nodes(model: SavedModel, new: NewSubgraphs, reliance: Reliance) -> Iterator[Finding]:
+    """A node of a later graph gets its place from the old nodes near it, and its features too if none are given."""
+    old_count = len(model.dataset.node_ids)
+    old_members = np.bincount(entry_rows(new.members), new.members.indices < old_count) / row_counts(new.members)
+    mostly_new = old_members < 0.5
+    if not mostly_new.any():
+        return
+    old_neighbours = _share_of_old_neighbours(model.graph.adjacency, new.members, old_count)
+    has_no_place = np.maximum(old_members, old_neighbours) < _LEAST_SHARE_OF_OLD_NODES
+    if has_no_place.any() and _relies_on("place", new.views, reliance):
+        yield "it has no place in the graph of training", has_no_place
+    if model.guessed_features and _relies_on("node features", new.views, reliance):
+        yield "most of its members have no features", mostly_new
+
+
+def _share_of_old_neighbours(adjacency: csr_array, members: csr_array, old_count: int) -> np.ndarray:
+    """Return the share of the edges that leave each subgraph which end at an old node. It is 0 if none leave."""
+    is_old = (np.arange(adjacency.shape[0]) < old_count).astype(np.float32)
+    inside = pattern(induced_graphs(adjacency, members))
+    leaving = member_degrees(adjacency, members) - row_counts(inside)
+    to_old = (pattern(adjacency) @ is_old)[members.indices] - inside @ is_old[members.indices]
+    owners = entry_rows(members)
+    return np.bincount(owners, to_old) / np.bincount(owners, leaving).clip(min=1)
+
+
+def _of_views(model: SavedModel, new: NewSubgraphs, reliance: Reliance) -> Iterator[Finding]:
+    """Compare what the model sees of the graph with what it sees in a sample of the training subgraphs."""
+    if not new.views:
+        return
+    trained = reliance.views
+    by_subject = {_subject(name): np.zeros(len(view), bool) for name, view in new.views.items()}
+    by_subject["place"] = _lies_apart(trained["place"], new.views["place"])
+    for name, view in new.views.items():
+        subject = _subject(name)
+        if subject in ("node features", "edges"):
+            # Counts, such as those of triangles, have long tails. So only their magnitude is judged.
+            is_far = _is_of_another_magnitude if subject == "edges" else _is_far_beyond
+            # No model can have learned from a column that never varied.
+            varies = np.ptp(trained[name], axis=0) > 0
+            by_subject[subject] |= is_far(trained[name][:, varies], view[:, varies]).any(axis=1)
+    if _edge_counts(model.dataset.adjacency, model.dataset.members[model.dataset.rows("train")]).all():
+        by_subject["edges"] |= _edge_counts(model.graph.adjacency, new.members) == 0
+    for subject, flags in by_subject.items():
+        if flags.any() and _relies_on(subject, new.views, reliance):
+            yield f"it is far from the training subgraphs in its {subject}", flags
+
+
+def _edge_counts(adjacency: csr_array, members: csr_array) -> np.ndarray:
+    return members @ row_counts(adjacency)
+
+
+def _subject(view: str) -> str:
+    """Return what a view describes, in a user's words."""
+    if view.endswith("place"):
+        return "place"
+    if view.endswith("attributes"):
+        return "node features"
+    return "covariates" if view in _VIEWS_OF_COVARIATES else "edges"
+
+
+def _relies_on(subject: str, views: Arrays, reliance: Reliance) -> bool:
+    """A model that shows no views may rely on anything. Some models look up the members' own places and features."""
+    names = [name for name in views if _subject(name) == subject]
+    return not views or reliance.on_views(names, with_members=subject != "edges")
+
+
+def _lies_apart(trained: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Say which places are under half as like any trained one as the loneliest of those is like another."""
+    loneliest = nearest(trained, trained, 2)[1][:, -1].min()
+    return 2 * nearest(places, trained)[1][:, 0] < loneliest
+
+
+def _is_far_beyond(trained: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Say which values lie beyond the trained ones by more than the width of their range. A gap does not."""
+    low = trained.min(axis=0)
+    high = trained.max(axis=0)
+    return (values > high + (high - low)) | (values < low - (high - low))
+
+
+def _is_of_another_magnitude(trained: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Say which values are over ten times the largest trained one, or under a tenth of the smallest, but not 0."""
+    is_huge = np.abs(values) > 10 * np.abs(trained).max(axis=0)
+    is_tiny = (values > 0) & (10 * values < trained.min(axis=0))
+    return is_huge | is_tiny

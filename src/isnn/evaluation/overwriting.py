@@ -17,9 +17,9 @@ _BYTES_READ = 1 << 20
 _WORD = re.compile(r"\w+")
 _OWN_OUTPUT = re.compile(
     r"""
-      subgraph,predicted,"?p_.*,coverage,unfamiliar(,trust)?\n
-    | subgraph,node,class,contribution\n
-    | subgraph,rank,neighbour,label,similarity\n
+      subgraph,predicted,"?p_.*,coverage,unfamiliar(,trust)?(,in_training,unfamiliar_because)?\n
+    | subgraph,node,class,contribution(,rough)?\n
+    | subgraph,rank,neighbour,label,similarity(,shared,neighbour_size)?\n
     | subgraph(,e\d+)+\n
     | <!doctype\ html>\n(.*\n){,8}<title>Predictions\ for
     """,

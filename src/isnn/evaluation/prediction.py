@@ -1,7 +1,8 @@
-"""Classifies new subgraphs, says how far to trust each class, and writes the CSV files of `isnn predict`."""
+"""Classifies new subgraphs, and says how far to trust each class."""
 
 import logging
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,18 +12,18 @@ import numpy as np
 from tqdm import tqdm
 
 from isnn.errors import InputError
+from isnn.evaluation.evidence import Evidence, find_evidence, training_twins
 from isnn.evaluation.explanation import Explanation, explanations
-from isnn.evaluation.familiarity import FLAGGED_SHARE, Familiarity
-from isnn.evaluation.trust import Tally, TrackRecord
+from isnn.evaluation.familiarity import NewSubgraphs, unfamiliar_because
+from isnn.evaluation.trust import Calls, TrackRecord
 from isnn.graph.matrices import row_counts
 from isnn.io.console import counted
-from isnn.io.files import write_csv
+from isnn.io.files import Arrays
 from isnn.readers.members import Subgraph, match_members, membership_matrix
 from isnn.readers.options import ReadOptions, UnknownNodes
 from isnn.readers.subgraph_files import read_new_subgraphs
 from isnn.readers.text import some
 from isnn.runs.saved_model import SavedModel
-from isnn.runs.scoring import LABEL_SEPARATOR
 
 log = logging.getLogger(__name__)
 
@@ -63,8 +64,12 @@ class Predictions:
         self.covariates = None if model.covariates is None else model.covariates.of_new(kept, advice.covariates)
 
     @cached_property
+    def _views(self) -> Arrays:
+        return self.model.views(self.members, self.covariates)
+
+    @cached_property
     def embeddings(self) -> np.ndarray:
-        return self.model.embed(self.members, self.covariates)
+        return self.model.embed(self.members, self.covariates, self._views)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
@@ -80,26 +85,41 @@ class Predictions:
         return [self.model.class_names(row) for row in self.predicted]
 
     @cached_property
-    def yardstick(self) -> Familiarity:
-        return Familiarity(self.model.dataset, self.model.graph.adjacency)
+    def calls(self) -> Calls:
+        return Calls.of(self.probabilities, self.predicted)
 
     @cached_property
-    def familiarity(self) -> np.ndarray:
-        return self.yardstick.of_new(self.members, self.coverage)
+    def twins(self) -> list[int | None]:
+        """The dataset's row of the training subgraph that each one is, or None."""
+        return training_twins(self.model, self.members, self.covariates)
+
+    @cached_property
+    def in_training(self) -> np.ndarray:
+        return np.array([twin is not None for twin in self.twins])
+
+    @cached_property
+    def unfamiliar_because(self) -> np.ndarray:
+        """This has a reason for each unfamiliar subgraph, and an empty text for the others."""
+        new = NewSubgraphs(self.members, self.coverage, self.covariates, self._views)
+        return np.where(self.in_training, "", unfamiliar_because(self.model, new))
 
     @cached_property
     def unfamiliar(self) -> np.ndarray:
-        return self.familiarity < FLAGGED_SHARE
+        return self.unfamiliar_because != ""
 
     @cached_property
     def track_record(self) -> TrackRecord | None:
-        return TrackRecord.of(self.model, self.yardstick)
+        return TrackRecord.of(self.model)
 
     @cached_property
-    def trust(self) -> Tally:
+    def trust(self) -> np.ndarray:
+        """The record is of ordinary subgraphs that the model had not learned from, so it is NaN for any other."""
         if self.track_record is None:
-            return Tally.empty(len(self.names))
-        return self.track_record.tally(self.probabilities, self.predicted, self.familiarity)
+            return np.full(len(self.names), np.nan)
+        return np.where(self.unfamiliar | self.in_training, np.nan, self.track_record.trust(self.calls))
+
+    def evidence(self, count: int) -> list[list[Evidence]]:
+        return find_evidence(self.model, self.members, self.embeddings, count)
 
 
 def predict_file(model: SavedModel, path: Path, options: ReadOptions) -> Predictions:
@@ -116,12 +136,24 @@ def warn_of_doubts(new: Predictions) -> None:
         )
     elif not new.track_record.beats_guessing:
         log.warning("Don't rely on these classes. In held-out tests, the model was not clearly better than guessing.")
-    if new.unfamiliar.any():
-        names = some(np.array(new.names, object)[new.unfamiliar])
+    names = np.array(new.names, object)
+    for reason, count in Counter(new.unfamiliar_because[new.unfamiliar].tolist()).most_common():
         log.warning(
-            f"These are unlike the training subgraphs, so their classes may mean little: {names}. "
-            f"That is {new.unfamiliar.sum():,} of {counted(len(new.names), 'subgraph')}, "
-            f"and about {FLAGGED_SHARE:.0%} is usual."
+            f"A subgraph is unfamiliar, and its class may mean little, if {reason}. That holds for {count:,} of "
+            f"{len(names):,}: {some(names[new.unfamiliar_because == reason])}."
+        )
+    if new.in_training.any():
+        log.warning(
+            f"The model has learned from {counted(int(new.in_training.sum()), 'subgraph')} of this file, whose classes "
+            f"are therefore no predictions: {some(names[new.in_training])}. The column `in_training` marks them."
+        )
+
+
+def warn_of_rough_parts(names: Sequence[str], found: Sequence[Explanation]) -> None:
+    if rough := [name for name, explanation in zip(names, found, strict=True) if explanation.rough]:
+        log.warning(
+            f"The explanations of {counted(len(rough), 'large subgraph')} are marked as rough, since some of their "
+            f"members' parts are estimates: {some(rough)}."
         )
 
 
@@ -130,44 +162,3 @@ def explained(new: Predictions, trials: int) -> list[Explanation]:
     each = explanations(new.model, new.members, new.covariates, trials)
     interval = 0.1 if sys.stderr.isatty() else 15
     return list(tqdm(each, "explaining", len(new.names), unit="subgraph", delay=2, mininterval=interval))
-
-
-def trust_columns(new: Predictions) -> dict[str, Sequence[object]]:
-    """Return the last columns of a file of predictions."""
-    return {
-        "coverage": new.coverage.round(6).tolist(),
-        "unfamiliar": ["true" if flag else "false" for flag in new.unfamiliar],
-        "trust": ["" if np.isnan(share) else round(share, 2) for share in new.trust.share.tolist()],
-    }
-
-
-def write_classes(path: Path, new: Predictions) -> None:
-    last_columns = trust_columns(new)
-    header = ["subgraph", "predicted", *(f"p_{name}" for name in new.model.dataset.classes), *last_columns]
-    columns = [new.names, map(LABEL_SEPARATOR.join, new.class_names), *new.probabilities.T, *last_columns.values()]
-    write_csv(path, header, zip(*columns, strict=True))
-
-
-def write_embeddings(path: Path, new: Predictions) -> None:
-    header = ["subgraph", *(f"e{column}" for column in range(new.embeddings.shape[1]))]
-    write_csv(path, header, zip(new.names, *new.embeddings.T, strict=True))
-
-
-def write_evidence(path: Path, new: Predictions, neighbours: int) -> None:
-    rows = (
-        (name, rank, neighbour, LABEL_SEPARATOR.join(classes), round(similarity, 6))
-        for name, found in zip(new.names, new.model.evidence(new.embeddings, neighbours), strict=True)
-        for rank, (neighbour, classes, similarity) in enumerate(found, 1)
-    )
-    write_csv(path, ["subgraph", "rank", "neighbour", "label", "similarity"], rows)
-
-
-def write_explanations(path: Path, new: Predictions, found: Sequence[Explanation]) -> None:
-    dataset = new.model.dataset
-    rows = (
-        (name, new.model.graph.node_ids[node], dataset.classes[column], f"{part:z.6f}")
-        for name, explanation in zip(new.names, found, strict=True)
-        for column, parts in explanation.ranked().items()
-        for node, part in parts.items()
-    )
-    write_csv(path, ["subgraph", "node", "class", "contribution"], rows)

@@ -13,12 +13,13 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from isnn.evaluation.explanation import MOST_TRIALS, Explanation
-from isnn.evaluation.familiarity import FLAGGED_SHARE
 from isnn.evaluation.pages import template
-from isnn.evaluation.prediction import Predictions, trust_columns
-from isnn.evaluation.trust import sureness_of
+from isnn.evaluation.prediction import Predictions
+from isnn.evaluation.prediction_files import trust_columns
+from isnn.evaluation.random_nodes import MOST_FLAGGED_SHARE
+from isnn.evaluation.trust import FEWEST_CALLS, NO_CLASS
 from isnn.graph.induced import induced_graphs
-from isnn.graph.matrices import entry_rows, from_pairs, padded_matrix
+from isnn.graph.matrices import entry_rows, from_pairs
 from isnn.io.files import csv_lines, is_stream, write_text
 from isnn.runs.scoring import LABEL_SEPARATOR
 
@@ -86,8 +87,11 @@ def write_page(
         by_class=Counter(name for names in new.class_names for name in names).most_common(),
         record=new.track_record,
         flagged=int(new.unfamiliar.sum()),
+        flagged_because=Counter(new.unfamiliar_because[new.unfamiliar].tolist()).most_common(),
+        in_training=int(new.in_training.sum()),
+        rough=sum(explanation.rough for explanation in explanations),
         left_out=[subgraph.name for subgraph in new.left_out],
-        usual_share=FLAGGED_SHARE,
+        usual_share=MOST_FLAGGED_SHARE,
         files=[
             {"holds": holds, "name": file.name, "link": quote(os.fsencode(os.path.relpath(file, path.parent)))}
             for holds, file in files.items()
@@ -103,10 +107,10 @@ def write_page(
 def _items(new: Predictions, explanations: Sequence[Explanation], neighbours: int) -> Iterator[dict[str, Any]]:
     """Yield all that the templates say about each subgraph."""
     dataset = new.model.dataset
-    twins = list(_closest_by_members(new))
-    nearest = new.model.evidence(new.embeddings, neighbours)
-    sureness = sureness_of(new.probabilities, new.predicted).tolist()
-    trust = new.trust.share.tolist()
+    evidence = new.evidence(neighbours)
+    # With no class given, the table has the probability of the likeliest.
+    shown_classes = np.where(new.calls.classes == NO_CLASS, new.probabilities.argmax(axis=1), new.calls.classes)
+    trust = new.trust.tolist()
     for row, (explanation, picture) in enumerate(zip(explanations, _pictures(new, explanations), strict=True)):
         # A rare class may be predicted though it is not among the likeliest.
         by_probability = np.argsort(-new.probabilities[row], kind="stable")
@@ -117,9 +121,10 @@ def _items(new: Predictions, explanations: Sequence[Explanation], neighbours: in
             "size": len(explanation.nodes),
             "given": int(new.given_sizes[row]),
             "classes_text": ", ".join(new.class_names[row]) or "no class",
-            "probability": sureness[row],
+            "probability": float(new.probabilities[row, shown_classes[row]]),
             "likeliest": [(dataset.classes[column], new.probabilities[row, column]) for column in barred],
             "unfamiliar": bool(new.unfamiliar[row]),
+            "in_training": bool(new.in_training[row]),
             "trust": None if math.isnan(trust[row]) else round(trust[row], 2),
             "trust_reason": _trust_reason(new, row),
             "reasons": {
@@ -127,23 +132,34 @@ def _items(new: Predictions, explanations: Sequence[Explanation], neighbours: in
                 for column, parts in explanation.ranked().items()
             },
             "explained": dataset.classes[explanation.classes[0]],
-            "exact": explanation.exact,
+            "rough": explanation.rough,
             "picture": picture,
-            "twin": twins[row],
-            "nearest": nearest[row],
+            "evidence": evidence[row],
         }
 
 
 def _trust_reason(new: Predictions, row: int) -> str:
-    if peers := new.trust.peers[row]:
-        return (
-            f"The model was right on {new.trust.right[row]:,} of the {peers:,} held-out subgraphs most like this one."
-        )
-    if new.track_record is None:
+    dataset = new.model.dataset
+    record = new.track_record
+    column = new.calls.classes[row]
+    if (twin := new.twins[row]) is not None:
+        labels = ", ".join(new.model.class_names(dataset.labels[twin]))
+        return f"This is the training subgraph {dataset.subgraph_ids[twin]}, and the model learned its label: {labels}."
+    if new.unfamiliar[row]:
+        return f"This subgraph is unfamiliar, as {new.unfamiliar_because[row]}."
+    if record is None:
         return "The model has no record on held-out subgraphs."
-    if not new.predicted[row].any():
+    if column == NO_CLASS:
         return "No class was likely enough to be given."
-    return "The model was tested on too few subgraphs like this one."
+    call = f"“{dataset.classes[column]}”" + (" as their least likely class" if new.model.multilabel else "")
+    if record.given[column] < FEWEST_CALLS:
+        return f"Too few held-out subgraphs were given {call}."
+    if math.isnan(new.trust[row]):
+        return f"No held-out subgraph was given {call} with about this probability."
+    return (
+        f"Over all probabilities, the model was right on {record.right[column]:,} of the {record.given[column]:,} "
+        f"held-out subgraphs that were given {call}."
+    )
 
 
 def _strongest_members(parts: Mapping[int, float], node_ids: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
@@ -153,18 +169,6 @@ def _strongest_members(parts: Mapping[int, float], node_ids: Sequence[str]) -> d
         "in_favour": [(name, part) for name, part in named[:_MOST_NAMED] if part > 0],
         "against": [(name, part) for name, part in reversed(named[-_MOST_NAMED:]) if part < 0],
     }
-
-
-def _closest_by_members(new: Predictions) -> Iterator[dict[str, Any] | None]:
-    """Yield the training subgraph that is closest to each new one, or None if none shares a member with it."""
-    dataset = new.model.dataset
-    places, cosines = new.yardstick.closest(new.members)
-    rows = dataset.rows("train")[places]
-    twins = padded_matrix(dataset.members[rows], *new.members.shape)
-    for row, cosine, shared, size in zip(rows, cosines, (twins * new.members).sum(1), twins.sum(1), strict=True):
-        classes = new.model.class_names(dataset.labels[row])
-        twin = {"name": dataset.subgraph_ids[row], "classes": classes, "shared": int(shared), "size": int(size)}
-        yield twin if cosine > 0 else None
 
 
 def _pictures(new: Predictions, explanations: Sequence[Explanation]) -> Iterator[dict[str, Any]]:

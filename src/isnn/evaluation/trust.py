@@ -1,7 +1,6 @@
-"""How often a model was right on held-out subgraphs like a new one.
+"""How often a model was right on held-out subgraphs, when it gave the same class as surely.
 
-A prediction is right if every class that it gives is one of the subgraph's labels. Two subgraphs are alike if they
-are about as familiar, and the model is about as sure of them.
+A call is right if every class that it gives is one of the subgraph's labels.
 """
 
 from typing import NamedTuple, Self
@@ -9,101 +8,66 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from isnn.data.dataset import Dataset
-from isnn.evaluation.familiarity import FLAGGED_SHARE, Familiarity
-from isnn.graph.pairs import row_blocks
 from isnn.runs.held_out import HeldOut, predictions_of, read_held_out
 from isnn.runs.saved_model import SavedModel
+from isnn.stats.calibration import rate_of_being_right
 from isnn.stats.claims import is_predictable
 
-LEAST_FAMILIARITY = 0.01
-"""Hardly any held-out subgraph is less familiar than this, so they say nothing about a new one that is."""
-_FEWEST_PEERS = 10
-_MOST_PEERS = 50
-_MOST_HELD_OUT = 5000
-# Familiarity and sureness are both ranks from 0 to 1. Sureness says more about whether the model is right.
-_WEIGHT_OF_FAMILIARITY = 0.5
+FEWEST_CALLS = 10
+"""A class that was given to fewer held-out subgraphs than this has no record."""
+NO_CLASS = -1
 # auto weights its models on its inner folds, which flatters them by about 0.7 standard errors on random labels.
 _LEVEL_FOR_INNER_FOLDS = 0.003
 
 
-class Tally(NamedTuple):
-    """For each new subgraph, how many held-out ones are like it, and on how many of those the model was right."""
+class Calls(NamedTuple):
+    """What a model said of some subgraphs."""
 
-    peers: np.ndarray
-    right: np.ndarray
+    classes: np.ndarray
+    """Each subgraph's class, or `NO_CLASS`. Of several, this is the least likely."""
+    confidence: np.ndarray
+    """The probability of its class. With several, this is the product of theirs."""
 
     @classmethod
-    def empty(cls, subgraphs: int) -> Self:
-        return cls(np.zeros(subgraphs, int), np.zeros(subgraphs, int))
-
-    @property
-    def share(self) -> np.ndarray:
-        """This is NaN for a subgraph that has no peers."""
-        return np.divide(self.right, self.peers, out=np.full(len(self.peers), np.nan), where=self.peers > 0)
+    def of(cls, probabilities: np.ndarray, predicted: np.ndarray) -> Self:
+        weakest = np.where(predicted, probabilities, np.inf).argmin(axis=1)
+        confidence = np.where(predicted, probabilities, 1).prod(axis=1, dtype=np.float64)
+        return cls(np.where(predicted.any(axis=1), weakest, NO_CLASS), confidence)
 
 
 class TrackRecord:
     """What a model made of the labelled subgraphs while they were held out. One that got no class doesn't count."""
 
-    def __init__(self, held_out: HeldOut, dataset: Dataset, familiarity: Familiarity) -> None:
-        answered = np.flatnonzero(held_out.predicted.any(axis=1))
-        wrong = (held_out.predicted & ~held_out.labels).any(axis=1)
-        self.count = len(answered)
-        self.right = int((~wrong[answered]).sum())
+    def __init__(self, held_out: HeldOut, dataset: Dataset) -> None:
+        answered = held_out.predicted.any(axis=1)
+        self._calls = Calls.of(held_out.probabilities[answered], held_out.predicted[answered])
+        self._was_right = ~(held_out.predicted & ~held_out.labels).any(axis=1)[answered]
+        self.given = np.bincount(self._calls.classes, minlength=len(dataset.classes))
+        """How often each class was given."""
+        self.right = np.bincount(self._calls.classes[self._was_right], minlength=len(dataset.classes))
         self.beats_guessing = _beats_guessing(held_out, dataset)
 
-        kept = np.sort(np.random.default_rng(0).permutation(answered)[:_MOST_HELD_OUT])
-        self._was_right = ~wrong[kept]
-        self._predicted = held_out.predicted[kept]
-        self._familiarity = familiarity.of_rows(held_out.rows[kept])
-        sureness = sureness_of(held_out.probabilities[kept], held_out.predicted[kept])
-        self._sorted_sureness = np.sort(sureness)
-        self._sureness = self._ranks(sureness)
-
     @classmethod
-    def of(cls, model: SavedModel, familiarity: Familiarity) -> Self | None:
-        """Return the model's record, or None if it stored no held-out predictions, or too few to say anything."""
+    def of(cls, model: SavedModel) -> Self | None:
+        """Return the model's record, or None if it stored no held-out predictions, or too few for any class."""
         held_out = read_held_out(model.run.folder)
-        if held_out is None or held_out.predicted.any(axis=1).sum() < 2 * _FEWEST_PEERS:
+        if held_out is None or held_out.predicted.sum(axis=0).max() < FEWEST_CALLS:
             return None
-        return cls(held_out, model.dataset, familiarity)
+        return cls(held_out, model.dataset)
 
-    def tally(self, probabilities: np.ndarray, predicted: np.ndarray, familiarity: np.ndarray) -> Tally:
-        """Find the peers of new subgraphs. Held-out subgraphs that are equally alike all count."""
-        tally = Tally.empty(len(probabilities))
-        judged = np.flatnonzero(predicted.any(axis=1) & (familiarity >= LEAST_FAMILIARITY))
-        wanted = int(np.clip(len(self._was_right) // 5, _FEWEST_PEERS, _MOST_PEERS))
-        for block in row_blocks(len(judged), len(self._was_right)):
-            rows = judged[block]
-            distances = self._distances(probabilities[rows], predicted[rows], familiarity[rows])
-            is_peer = distances <= np.partition(distances, wanted - 1, axis=1)[:, [wanted - 1]]
-            is_peer &= np.isfinite(distances)
-            is_peer[is_peer.sum(axis=1) < _FEWEST_PEERS] = False
-            tally.peers[rows] = is_peer.sum(axis=1)
-            tally.right[rows] = (is_peer & self._was_right).sum(axis=1)
-        return tally
-
-    def _distances(self, probabilities: np.ndarray, predicted: np.ndarray, familiarity: np.ndarray) -> np.ndarray:
-        """Return how unlike each new subgraph is to each held-out one."""
-        if not self.beats_guessing:
-            # Going by sureness would only find streaks of luck, so this counts the predicted classes that differ.
-            given = predicted.astype(np.float32)
-            return given @ ~self._predicted.T + (1 - given) @ self._predicted.T
-        sureness = self._ranks(sureness_of(probabilities, predicted))
-        by_sureness = np.abs(sureness[:, None] - self._sureness)
-        distances = by_sureness + _WEIGHT_OF_FAMILIARITY * np.abs(familiarity[:, None] - self._familiarity)
-        # Only unfamiliar subgraphs can speak for an unfamiliar one.
-        distances[np.ix_(familiarity < FLAGGED_SHARE, self._familiarity >= FLAGGED_SHARE)] = np.inf
-        return distances
-
-    def _ranks(self, sureness: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self._sorted_sureness, sureness) / len(self._sorted_sureness)
-
-
-def sureness_of(probabilities: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """Return the probability of each row's least likely predicted class. With none, it is that of its likeliest."""
-    weakest = np.where(predicted, probabilities, np.inf).min(axis=1)
-    return np.where(predicted.any(axis=1), weakest, probabilities.max(axis=1))
+    def trust(self, calls: Calls) -> np.ndarray:
+        """Return the rate of being right for each new call. It is NaN where the record has too few like it."""
+        rates = np.full(len(calls.classes), np.nan)
+        for column in np.intersect1d(calls.classes, np.flatnonzero(self.given >= FEWEST_CALLS)):
+            earlier = self._calls.classes == column
+            new = calls.classes == column
+            if self.beats_guessing:
+                stated = self._calls.confidence[earlier]
+                rates[new] = rate_of_being_right(stated, self._was_right[earlier], calls.confidence[new])
+            else:
+                # Such a model's confidence means nothing, and going by it would only find streaks of luck.
+                rates[new] = self._was_right[earlier].mean()
+        return rates
 
 
 def _beats_guessing(held_out: HeldOut, dataset: Dataset) -> bool:

@@ -17,7 +17,9 @@ class NetworkPredictor:
     """It has all that a `Predictor` has."""
 
     embed_rests = None
+    embed_views = None
     on_graph = None
+    views = None
 
     @torch_defaults()
     def __init__(self, run: Run, problem: Problem, state: Mapping[str, np.ndarray]) -> None:

@@ -3,6 +3,7 @@
 import copy
 import logging
 import shutil
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,9 +16,8 @@ from threadpoolctl import ThreadpoolController
 
 from isnn.errors import DamagedFileError, InputError
 from isnn.graph.matrices import padded_matrix
-from isnn.graph.pairs import nearest
 from isnn.graph.problem import Problem
-from isnn.io.files import atomic_writer, read_arrays, write_json
+from isnn.io.files import Arrays, atomic_writer, read_arrays, write_json
 from isnn.io.migrations import read_model_description
 from isnn.methods import registry
 from isnn.methods.common.predictor import Predictor, rows_of
@@ -64,8 +64,8 @@ class SavedModel:
         self.multilabel = task == "multilabel"
         self.thresholds = read_thresholds(folder)
         self._problem = replace(final_problem(self.run, self.inputs), multilabel=self.multilabel)
-        self._first_predictor = _predictor_of(self.run, self._problem)
-        self.predictor = self._first_predictor
+        self.predictor = _predictor_of(self.run, self._problem)
+        self._original: Self | None = None
         self._thread_pools = ThreadpoolController()
         self.graph = self.dataset.graph
         """The graph whose subgraphs it classifies. `on_graph` gives the model a later one."""
@@ -88,11 +88,17 @@ class SavedModel:
             features=np.zeros((len(graph.node_ids), 0), np.float32) if features is None else features,
         )
         model = copy.copy(self)
+        model._original = self.as_trained
         model.graph = graph
         model.guessed_features = guessed_features
         model.node_numbers = {node: number for number, node in enumerate(graph.node_ids)}
         model.predictor = self.predictor.on_graph(later)
         return model
+
+    @property
+    def as_trained(self) -> Self:
+        """This model on the graph that it was trained on."""
+        return self._original or self
 
     @staticmethod
     def _source(stored: str, method_file: Path | None) -> str:
@@ -105,12 +111,24 @@ class SavedModel:
             )
         return str(method_file.resolve())
 
-    def embed(self, members: csr_array, covariates: np.ndarray | None = None) -> np.ndarray:
-        """Embed new subgraphs. A model that has covariates needs a row of them for each."""
+    def views(self, members: csr_array, covariates: np.ndarray | None) -> Arrays:
+        """Return the tables by which the model describes these subgraphs. Most methods have none."""
+        if self.predictor.views is None:
+            return {}
+        with self._one_blas_thread():
+            return self.predictor.views(members, covariates)
+
+    def embed(
+        self, members: csr_array, covariates: np.ndarray | None = None, views: Arrays | None = None
+    ) -> np.ndarray:
+        """Embed new subgraphs. A model that has covariates needs a row of them for each.
+
+        If their `views` are given, they are not made again.
+        """
         parts = []
-        # The matrices are small, so BLAS's threads would mostly spin. On two cores, explaining 300 subgraphs of PPI-BP
-        # would take 8 s of processor time in place of 5 s, and end no sooner.
-        with self._thread_pools.limit(limits=1, user_api="blas"):
+        with self._one_blas_thread():
+            if views and self.predictor.embed_views:
+                return self.predictor.embed_views(members, views)
             for start in range(0, members.shape[0], _ROWS_AT_ONCE):
                 rows = slice(start, start + _ROWS_AT_ONCE)
                 inputs = [members[rows]] if covariates is None else [members[rows], covariates[rows]]
@@ -119,13 +137,23 @@ class SavedModel:
 
     def embed_rests(
         self, rests: csr_array, wholes: csr_array, owners: np.ndarray, covariates: np.ndarray | None
-    ) -> np.ndarray:
-        """Embed what is left of subgraphs without a few members. `owners` has each rest's row of `wholes`."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Embed what is left of subgraphs without a few members, and say for each whether that is rough.
+
+        `owners` has each rest's row of `wholes`.
+        """
         if self.predictor.embed_rests is None:
-            return self.embed(rests, rows_of(covariates, owners))
-        with self._thread_pools.limit(limits=1, user_api="blas"):
-            found = self.predictor.embed_rests(rests, wholes, owners, covariates)
-        return found[0] if isinstance(found, tuple) else found
+            return self.embed(rests, rows_of(covariates, owners)), np.zeros(len(owners), bool)
+        with self._one_blas_thread():
+            return self.predictor.embed_rests(rests, wholes, owners, covariates)
+
+    def _one_blas_thread(self) -> AbstractContextManager[object]:
+        """The matrices are small, so more threads would mostly spin.
+
+        On two cores, explaining 300 subgraphs of PPI-BP would take 8 s of processor time in place of 5 s, and end no
+        sooner.
+        """
+        return self._thread_pools.limit(limits=1, user_api="blas")
 
     def probabilities(self, embeddings: np.ndarray) -> np.ndarray:
         return np.exp(-np.logaddexp(0, -self.log_odds(embeddings))).astype(np.float32)
@@ -150,21 +178,9 @@ class SavedModel:
         result[:, self.dataset.trained_classes] = logits
         return result
 
-    def evidence(self, embeddings: np.ndarray, count: int) -> list[list[tuple[str, list[str], float]]]:
-        """Return the name, classes and cosine similarity of the training subgraphs nearest to each embedding."""
-        dataset = self.dataset
-        indices, similarities = nearest(embeddings, self._train_embeddings, count)
-        return [
-            [
-                (dataset.subgraph_ids[row], self.class_names(dataset.labels[row]), similarity)
-                for row, similarity in zip(rows, values, strict=True)
-            ]
-            for rows, values in zip(dataset.rows("train")[indices], similarities.tolist(), strict=True)
-        ]
-
     def copy_to(self, folder: Path) -> None:
         """Write a folder that needs no other file. model.json comes last, so a copy cut short is not a model."""
-        if self.predictor is not self._first_predictor:
+        if self._original is not None:
             raise InputError("A model is saved with the graph that it was trained on. Save it before with_graph.")
         source, target = self.run.files, RunFiles(folder)
         if folder.resolve() == source.folder.resolve():
@@ -181,8 +197,8 @@ class SavedModel:
         write_json(target.model, self.description | {"files": names})
 
     @cached_property
-    def _train_embeddings(self) -> np.ndarray:
-        return self._first_predictor.embed_split(self._problem, "train")
+    def train_embeddings(self) -> np.ndarray:
+        return self.as_trained.predictor.embed_split(self._problem, "train")
 
 
 def _predictor_of(run: Run, problem: Problem) -> "Predictor | NetworkPredictor":

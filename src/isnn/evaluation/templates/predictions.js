@@ -89,6 +89,8 @@ function standalone(picture) {
   const key = `Blue members are for “${picture.dataset.class}”, and dashed orange ones are against it.`;
   add("text", { y: ring.y + ring.height + 22, "text-anchor": "middle" }, `${picture.dataset.shown}. Lines are edges.`);
   add("text", { y: ring.y + ring.height + 36, "text-anchor": "middle" }, key);
+  const cautions = picture.dataset.cautions.trim();
+  if (cautions) add("text", { y: ring.y + ring.height + 50, "text-anchor": "middle", "font-weight": "bold" }, cautions);
   const box = copy.getBBox();
   copy.remove();
   const frame = { x: box.x - 12, y: box.y - 12, width: Math.ceil(box.width) + 24, height: Math.ceil(box.height) + 24 };

@@ -22,7 +22,7 @@ class Predictor(NamedTuple):
     """This takes some subgraphs' members, and then their covariates if the model has any. It gives a row for each."""
     head: Callable[[np.ndarray], np.ndarray] = _unchanged
     """This turns those rows into logits. By default they are the logits."""
-    embed_rests: Callable[..., Any] | None = None
+    embed_rests: Callable[..., tuple[np.ndarray, np.ndarray]] | None = None
     """This may embed subgraphs that lack a few members more quickly, as `Ensemble.embed_rests` does.
 
     It gives their rows, and says for each whether it is rough.
@@ -32,7 +32,10 @@ class Predictor(NamedTuple):
     on_graph: Callable[[Problem], "Predictor"] | None = None
     """If the model can classify subgraphs of a later graph, this gives the predictor for that graph's problem."""
     views: Callable[[csr_array, np.ndarray | None], Arrays] | None = None
-    """If the model first describes subgraphs by tables of numbers, this gives those from members and covariates."""
+    """If the model first describes subgraphs by tables of numbers, this gives those from members and covariates.
+
+    They are named as in `methods/auto/views.py`, from which `evaluation/familiarity.py` tells what each describes.
+    """
     embed_views: Callable[[csr_array, Arrays], np.ndarray] | None = None
     """This does the rest of `embed`, given the members and their `views`."""
 

@@ -1,0 +1,116 @@
+"""Tells subgraphs like the training ones from nodes drawn at random. It needs no model, so it serves every method."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from isnn.data.dataset import Dataset
+from isnn.graph.induced import induced_graphs, member_degrees
+from isnn.graph.matrices import entry_rows, from_pairs, padded_matrix, row_counts
+from isnn.graph.pairs import row_blocks
+
+MOST_FLAGGED_SHARE = 0.05
+"""At most about this share of the ordinary subgraphs look random."""
+_LEAST_ODDS = 2
+_MOST_SAMPLED = 2000
+_NO_GROUP = -1
+# More of these traits never makes a subgraph look more random. The others may count either way.
+_SIGNS_OF_ORDER = ("overlap", "use in training", "linked members", "edges")
+
+
+class RandomNodesTest:
+    """A logistic regression of a few traits, which has learned from training subgraphs and random ones of their sizes.
+
+    A subgraph looks random if its traits are twice as common among the random ones, and nearly every training
+    subgraph looks less so. Where the training subgraphs are themselves like random nodes, none does.
+    """
+
+    def __init__(self, dataset: Dataset) -> None:
+        rng = np.random.default_rng(0)
+        train = dataset.rows("train")
+        sample = np.sort(rng.permutation(train)[:_MOST_SAMPLED])
+        groups = np.arange(len(dataset.subgraph_ids)) if dataset.groups is None else dataset.groups
+        self._sample = dataset.members[sample]
+        self._sample_groups = groups[sample]
+        self._groups_of_nodes = _group_counts(dataset.members[train], groups[train])
+        self._density = dataset.adjacency.nnz / len(dataset.node_ids) ** 2
+
+        real = self._traits(dataset.adjacency, self._sample, self._sample_groups)
+        random = self._traits(dataset.adjacency, random_subgraphs(self._sample, rng))
+        self._weights, self._bias = _regression(real, random)
+        self._cut = min(np.quantile(self._log_odds(real), MOST_FLAGGED_SHARE, method="lower"), -np.log(_LEAST_ODDS))
+
+    def looks_random(self, adjacency: csr_array, members: csr_array) -> np.ndarray:
+        """`adjacency` is the graph of these subgraphs. If it is a later one, the dataset's nodes are its first."""
+        return self._log_odds(self._traits(adjacency, members)) < self._cut
+
+    def _log_odds(self, traits: dict[str, np.ndarray]) -> np.ndarray:
+        # A matrix product could round equal traits differently, and so break ties.
+        return (np.column_stack(list(traits.values())) * self._weights).sum(axis=1) + self._bias
+
+    def _traits(
+        self, adjacency: csr_array, members: csr_array, groups: np.ndarray | None = None
+    ) -> dict[str, np.ndarray]:
+        """Training subgraphs come with their `groups`, and each is described as if its group had been held out."""
+        owners = entry_rows(members)
+        sizes = row_counts(members).astype(float)
+        induced = induced_graphs(adjacency, members)
+        inner_degrees = row_counts(induced) - (induced.diagonal() != 0)
+        edges = np.bincount(owners, inner_degrees) / 2
+        edges_by_chance = self._density * sizes * (sizes - 1) / 2
+        uses = np.pad(self._groups_of_nodes, (0, members.shape[1] - len(self._groups_of_nodes)))[members.indices]
+        if groups is not None:
+            uses = uses - 1
+        return {
+            "overlap": self._largest_cosines(members, np.full(len(sizes), _NO_GROUP) if groups is None else groups),
+            "use in training": np.bincount(owners, np.log1p(uses)) / sizes,
+            "linked members": np.bincount(owners, inner_degrees > 0) / sizes,
+            "edges": np.log((edges + 0.5) / (edges_by_chance + 0.5)),
+            "degree": np.bincount(owners, np.log1p(member_degrees(adjacency, members))) / sizes,
+            "size": np.log(sizes),
+        }
+
+    def _largest_cosines(self, members: csr_array, groups: np.ndarray) -> np.ndarray:
+        """Compare each subgraph's members with those of the sampled training subgraphs of other groups."""
+        sizes = row_counts(members).astype(float)
+        sample_sizes = row_counts(self._sample)
+        sample_by_node = padded_matrix(self._sample, len(sample_sizes), members.shape[1]).T.tocsr()
+        largest = np.zeros(len(sizes))
+        for block in row_blocks(len(sizes), len(sample_sizes)):
+            shared = members[block] @ sample_by_node
+            owners = entry_rows(shared) + block.start
+            cosines = shared.data / np.sqrt(sizes[owners] * sample_sizes[shared.indices])
+            cosines[groups[owners] == self._sample_groups[shared.indices]] = 0
+            np.maximum.at(largest, owners, cosines)
+        return largest
+
+
+def random_subgraphs(members: csr_array, rng: np.random.Generator) -> csr_array:
+    """Return a subgraph of random nodes for each of these, with as many members."""
+    nodes = np.concatenate([rng.choice(members.shape[1], size, replace=False) for size in row_counts(members)])
+    return from_pairs(entry_rows(members), nodes, members.shape)
+
+
+def _group_counts(members: csr_array, groups: np.ndarray) -> np.ndarray:
+    """Return for each node how many groups have it as a member."""
+    by_group = from_pairs(groups[entry_rows(members)], members.indices, (groups.max() + 1, members.shape[1]))
+    return np.bincount(by_group.indices, minlength=members.shape[1])
+
+
+def _regression(real: dict[str, np.ndarray], random: dict[str, np.ndarray]) -> tuple[np.ndarray, float]:
+    """Return the weights and the bias that give the log-odds of being real. A ridge penalty keeps them modest."""
+    traits = np.column_stack([np.r_[real[name], random[name]] for name in real])
+    centre = traits.mean(axis=0)
+    spread = np.maximum(traits.std(axis=0), 0.01)
+    columns = np.column_stack([(traits - centre) / spread, np.ones(len(traits))])
+    signed = columns * np.repeat([1, -1], len(traits) // 2)[:, None]
+
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        margins = signed @ weights
+        return np.logaddexp(0, -margins).sum() + weights @ weights / 2, weights - expit(-margins) @ signed
+
+    bounds = [(0 if name in _SIGNS_OF_ORDER else None, None) for name in (*real, "bias")]
+    found = minimize(loss_and_gradient, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    weights = found[:-1] / spread
+    return weights, found[-1] - weights @ centre
