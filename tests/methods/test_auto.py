@@ -1,6 +1,7 @@
 """`auto` on tasks that it was not developed on, and its parts against scikit-learn and ISNN+ itself."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import generated_tasks as tasks
 import numpy as np
@@ -149,6 +150,18 @@ def test_rows_count_in_full_without_groups_and_in_groups_that_mix_the_classes():
     rows = np.arange(90)
     for groups in (rows, rows // 9):
         assert (row_weights(np.eye(3)[rows % 3], groups) == 1).all()
+
+
+def test_where_groups_and_relatives_cross_the_inner_folds_keep_whole_those_that_give_labels_away():
+    dataset = toy()
+    problem = dataset.problem(dataset.features)
+    rows = np.arange(len(problem.train_labels))
+    classes = problem.train_labels.argmax(axis=1)
+    of_one_class, mixed = 2 * classes + rows % 2, np.argsort(np.argsort(classes, kind="stable")) % 4
+    for groups, families in permutations([of_one_class, mixed]):
+        crossed = replace(problem, train_groups=groups, train_families=families)
+        task = Task.of(crossed, {}, 3, np.random.default_rng(0))
+        assert len(set(zip(of_one_class, task.folds, strict=True))) == len(set(of_one_class))
 
 
 def test_inner_folds_keep_groups_whole_and_spread_a_rare_class():

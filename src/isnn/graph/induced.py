@@ -28,7 +28,7 @@ class MemberEdges(NamedTuple):
     """How many edges this one counts as. That is 1, but in the sample of a hub's edges."""
 
     def only(self, kept: np.ndarray) -> Self:
-        return self._make(values[kept] for values in self)
+        return type(self)(*(values[kept] for values in self))
 
     def induced(self, entries: int) -> csr_array:
         inside = self.other >= 0

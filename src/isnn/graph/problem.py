@@ -41,6 +41,8 @@ class Problem:
     """This says of each covariate whether it holds categories."""
     edge_repeats: csr_array | None = None
     """Where edges repeat, this n × n matrix has how often each occurs after its first time. It has their direction."""
+    train_families: np.ndarray | None = None
+    """Where relatives lie in different groups, this has a number for each of rows("train") that relatives share."""
 
     def __post_init__(self) -> None:
         for array in (self.features, self.splits, self.train_labels):

@@ -29,8 +29,7 @@ class Task:
 
     @classmethod
     def of(cls, problem: Problem, views: Arrays, fold_count: int, rng: np.random.Generator) -> Self:
-        rows, given = problem.rows("train"), problem.train_groups
-        groups = np.unique(given if given is not None and np.ptp(given) else rows, return_inverse=True)[1]
+        rows, groups = problem.rows("train"), _inner_groups(problem)
         return cls(
             problem.members[rows],
             {name: view[rows] for name, view in views.items()},
@@ -40,6 +39,17 @@ class Task:
             inner_folds(problem.train_labels, groups, fold_count, rng),
             problem.train_weights,
         )
+
+
+def _inner_groups(problem: Problem) -> np.ndarray:
+    """Return what the inner folds keep whole, numbered from 0.
+
+    Where groups and families of relatives cross, that is the one whose rows give more of each other's labels away.
+    """
+    given = [groups for groups in (problem.train_groups, problem.train_families) if groups is not None]
+    choices = [np.unique(groups, return_inverse=True)[1] for groups in given if np.ptp(groups)]
+    each_alone = np.arange(len(problem.train_labels))
+    return min(choices, key=lambda groups: row_weights(problem.train_labels, groups).sum(), default=each_alone)
 
 
 def row_weights(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
