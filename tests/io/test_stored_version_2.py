@@ -3,9 +3,11 @@
 import json
 import logging
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 import yaml
 from helpers import ROOT, fit, read_csv, toy
 from typer.testing import CliRunner
@@ -13,6 +15,7 @@ from workflow_helpers import outcomes, snakemake
 
 import isnn
 from isnn.cli import app
+from isnn.readers.graph import EdgeReading
 
 STORED = ROOT / "tests/stored/9ad9860"
 
@@ -52,6 +55,16 @@ def test_a_run_counts_as_finished_and_keeps_its_record(tmp_path, method):
     for key in ("status", "metrics", "params", "selected_epoch", "seconds", "members"):
         assert after[key] == before[key]
     assert before["provenance"].items() <= after["provenance"].items()
+
+
+def test_so_does_one_on_a_table_whose_direction_and_repeats_that_release_did_not_read(tmp_path):
+    folder = shutil.copytree(STORED / "models/membership", tmp_path / "run")
+    before = json.loads((folder / "run.json").read_text())
+    arrows = sp.triu(toy().adjacency, format="csr")
+    as_read_now = replace(
+        toy(), arrows=arrows, edge_repeats=arrows, edge_reading=EdgeReading(is_directed_by_header=True)
+    )
+    assert fit(as_read_now, folder, "membership")["seconds"] == before["seconds"]
 
 
 @pytest.mark.parametrize("method", names_in("stopped"))

@@ -77,6 +77,8 @@ def test_rare_categories_differ_from_each_other_and_from_a_new_one_in_few_column
     views = covariate_views(problem, np.vstack([known[::2], [UNSEEN]]), CODE_WIDTH)
     assert np.unique(views["covariates"], axis=0).shape == (1501, 64)
     assert (category_flags(known, views["categories"]).toarray() == np.eye(1501, 1500)).all()
+    # The model of an earlier release has no shared columns.
+    assert (covariate_views(problem, known[::2], code_width=0)["covariates"] == np.eye(1500, 32)).all()
 
 
 @pytest.mark.parametrize(
