@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from isnn.readers.dataset_files import InputFiles
+from isnn.readers.options import CommandOptions
+
 EDGES = "1 2\n2 3\n3 10\n10 10\n"
 SUBGRAPHS = "1-2\ta\ttrain\n3\tb\ttrain\n2-10\ta\tval\n3-10\tb\ttest\n"
 ADJACENCY = [[0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 1]]
@@ -36,3 +39,28 @@ def assert_clean(dataset):
     assert dataset.members.toarray().tolist() == MEMBERS
     assert (dataset.classes, dataset.labels.argmax(1).tolist()) == (("a", "b"), [0, 1, 0, 1])
     assert dataset.splits.tolist() == [0, 0, 1, 2]
+
+
+GENES = ["TP53", "MDM2", "ATM", "SET", "B2M"]
+GENE_EDGES = "source,target\nTP53,MDM2\nMDM2,ATM\nATM,SET\nSET,B2M\n"
+PATIENTS = {"p0": ("TP53 MDM2", "a"), "p1": ("ATM", "b"), "p2": ("SET B2M", "a"), "p3": ("TP53 B2M", "b")}
+LISTS = "subgraph,nodes,label\n" + "".join(f"{name},{genes},{label}\n" for name, (genes, label) in PATIENTS.items())
+LABELS = "sample,label\n" + "".join(f"{name},{label}\n" for name, (_, label) in PATIENTS.items())
+
+
+def mutations(form, header=""):
+    """A row for each gene of each patient, written by a format of the name, the gene and the label."""
+    rows = ((name, gene, label) for name, (genes, label) in PATIENTS.items() for gene in genes.split())
+    return header + "".join(form.format(*row) + "\n" for row in rows)
+
+
+def read_patients(folder, files, **options):
+    """The contents of these files, beside the path of five genes where they give no edges."""
+    edges = {} if any(name.startswith("edges") for name in files) else {"edges.csv": GENE_EDGES}
+    for name, text in (edges | files).items():
+        (folder / name).write_text(text)
+    return InputFiles(folder, CommandOptions.parse(options, "Options")).read_contents()
+
+
+def patients_of(contents):
+    return {one.name: (" ".join(one.nodes), "|".join(sorted(one.labels))) for one in contents.subgraphs}

@@ -22,8 +22,17 @@ USUAL = {
     **{"nodes": 8, "edges": 12, "weighted": False, "subgraphs": 8, "unlabelled": 0, "size": 2},
     **{"multilabel": False, "classes": ("immune", "repair"), "features": None},
 }
+CASES_OF_THREE = (
+    *("adjacency-table", "covariate-blames-members", "ends-are-times", "more-patients-than-mutations"),
+    *("mutation-without-gene", "negated-members", "place-hits-labels", "samples-by-genes"),
+    *("symbols-in-later-columns", "term-names-the-sets", "two-account-columns"),
+)
 # What differs from the usual in a case's right result.
 DIFFERENCES = {
+    **{case: {"size": 3} for case in CASES_OF_THREE},
+    "feature-gap-na": {"size": 3, "features": 2},
+    "feature-identifier": {"size": 3, "features": 1},
+    "label-not-available": {"size": 3, "unlabelled": 2},
     "all-members-isolated": {"nodes": 15},
     "bare-features-ogb": {"features": 3},
     "class-with-comma": {"classes": ("cancer", "cancer, benign", "other", "other, benign")},
@@ -44,16 +53,29 @@ DIFFERENCES = {
 OPTIONS = {
     "all-members-isolated": {"unknown_nodes": "isolate"},
     "bare-features-ogb": {"edges": "edge.csv.gz", "features": "node-feat.csv.gz"},
+    "covariate-blames-members": {"covariates": "age"},
+    "covariate-spaced-numbers": {"covariates": "income"},
+    "cx-network": {"edges": "net.cx"},
     "enrich-symbols": {"column": ["nodes=core_enrichment"]},
     "graphml-names-id": {"column": ["node=id"]},
     "netfile-counted": {"edges": "graph.net"},
     "opaque-edge-index": {"edges": "edge_index.npy"},
+    "place-hits-labels": {"column": ["subgraph=1", "node=2", "subgraph=patient", "label=outcome"]},
+    "two-account-columns": {"column": ["source=3", "target=5"]},
 }
 WARNINGS = {
     "all-members-isolated": "lacks 7 of 8 distinct members.*letter case",
     "cut-label": "line 24: the file ends in 'rep'.*cut off",
+    "ends-are-times": "without weights.*'start'",
+    "feature-gap-na": "1 gap, in 'constraint'",
+    "feature-identifier": "left out 'identifier'",
     "float-ids-one-column": "'7151.0' is read as 7151",
     "idcolumn-transactions": "without weights.*'txId'",
+    "label-not-available": r"'\[Not Available\]' is read as no label",
+    "more-patients-than-mutations": "labels.tsv, line 10: .*'p8'.* 8 of its 10 names match 8 of the 8 subgraphs",
+    "mutation-without-gene": "line 14: the member is missing",
+    "two-account-columns": "without weights.*'Paid'",
+    "unmapped-vlookup": "line 14: .*missing .'#N/A'",
     "label-r-na": "'NA' is read as no label",
     "pvalue-column": "without weights.*'pvalue'",
     "rowid-destination": "without weights.*'Id'",
@@ -74,7 +96,16 @@ REFUSALS = {
     "sif": ("For SIF, give --format sif", {"format": ["sif"]}),
     "size-column-clusters": ("'Nodes', 'Node IDs' .*--column nodes=", {"column": ["nodes=Node IDs"]}),
     "stacked-commons": ("line 15: .*second table", None),
-    "unmapped-vlookup": ("line 14: .*'#N/A'.*--format na-missing", {"format": ["na-missing"]}),
+    "covariate-blames-members": ("labels.csv, line 5: .*'age'.*--missing -inf", {"missing": "-inf"}),
+    "covariate-spaced-numbers": ("line 2: the value of 'income' '1 200,5' is not a number", None),
+    "cx-network": ("is JSON.*GraphML", None),
+    "ends-are-times": ("--column source=caller --column target=callee", {"column": ["source=caller", "target=callee"]}),
+    "negated-members": ("--where 'qualifier!=NOT'", {"where": "qualifier!=NOT"}),
+    "rounded-accounts": ("rounded to a few digits", None),
+    "symbols-in-later-columns": (
+        "--column source=source_genesymbol --column target=target_genesymbol",
+        {"column": ["source=source_genesymbol", "target=target_genesymbol"]},
+    ),
 }
 
 
@@ -92,6 +123,7 @@ def test_case(case, caplog):
         if advised is None:
             return
         options = options | advised
+        caplog.clear()
     contents = read(case, **options)
     found = {
         "nodes": len(contents.graph.node_ids),
@@ -108,7 +140,7 @@ def test_case(case, caplog):
     assert re.search(WARNINGS[case], caplog.text) if case in WARNINGS else not caplog.text
     if found["nodes"] == 8:
         assert nx.is_isomorphic(nx.from_scipy_sparse_array(contents.graph.adjacency), GRAPH)
-    if found["features"] == 2:
+    if found["features"] == 2 and case != "feature-gap-na":
         np.testing.assert_allclose(contents.features, [[node / 10, node + 0.5] for node in range(1, 9)], rtol=1e-6)
 
 
@@ -126,11 +158,11 @@ def test_a_gml_weight_keeps_its_exponent():
 
 
 def test_advice_is_spelled_as_its_reader_would_type_it():
-    folder = CASES / "unmapped-vlookup"
+    folder = CASES / "negated-members"
     refused = CliRunner().invoke(app, ["inspect", str(folder)])
-    flags = shlex.split(refused.stderr.rpartition(" give ")[2].rstrip(".\n"))
-    assert "edges         12" in CliRunner().invoke(app, ["inspect", str(folder), *flags]).stdout
-    with pytest.raises(InputError, match='give format="na-missing"') as error:
+    flags = shlex.split(re.search(r"as with (.*?)\. To", refused.stderr)[1])
+    assert "min 3, mean 3, max 3" in CliRunner().invoke(app, ["inspect", str(folder), *flags]).stdout
+    with pytest.raises(InputError, match=re.escape('with where=["qualifier!=NOT"]')) as error:
         load_dataset(folder)
     assert " --" not in str(error.value)
-    assert load_dataset(folder, format="na-missing").summary()["edges"] == 12
+    assert load_dataset(folder, where=["qualifier!=NOT"]).members.nnz == 24

@@ -1,7 +1,9 @@
 """Each format reads back what pandas, networkx, SciPy and gensim wrote, and a bad file of it is refused by name."""
 
+import bz2
 import gzip
 import io
+import lzma
 import zipfile
 
 import networkx as nx
@@ -88,7 +90,7 @@ def assert_equal(dataset, graph, table, features=None):
 
 
 def text_id(number):
-    return ["null", "HLA-A", "é", "#tag", "007"][number] if number < 5 else f"g{number}"
+    return ["none", "HLA-A", "é", "#tag", "007"][number] if number < 5 else f"g{number}"
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -250,10 +252,17 @@ def npz(**changes):
         ("edges.graphml", f"{ENTITY}<graphml>{NODE.format('&e;')}</graphml>", "declares XML entities"),
         ("edges.xlsx", workbook_with_an_entity, "Excel workbook"),
         ("edges.xlsx", workbook_with("B3", "=1+2"), "B3 is a formula with no stored value"),
-        ("edges.xlsx", workbook_with("A1048576", "x"), "row 1048576: .*missing value"),
+        ("edges.xlsx", workbook_with("B1048576", "x"), "row 1048576: .*lacks an end"),
         ("edges.graphml", f"<graphml>{NODE.format(1)}{NODE.format(2)}</graphml>", "2 graphs"),
         ("edges.graphml", f"<graphml>{NODE.format(1)}</graphml>", "no edges"),
         ("edges.txt", "<?xml version='1.0'?><gexf/>", "only GraphML is read"),
+        ("edges.txt", '{"nodes": [], "links": []}', "is JSON"),
+        ("edges.txt", bz2.compress(b"1 2\n"), "packed with bzip2"),
+        ("edges.txt", lzma.compress(b"1 2\n"), "packed with xz"),
+        ("edges.txt", gzip.compress(b"1 2\n", mtime=0), "packed with gzip"),
+        ("edges.txt", "1 2\n".encode("utf-16"), "not UTF-8 text: it is UTF-16"),
+        ("edges.txt", "1 2\n".encode("utf-16-le"), "not UTF-8 text: it is binary, or UTF-16"),
+        ("edges.txt", "é 2\n".encode("latin-1"), "not UTF-8 text"),
         ("edges.gml", "graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "not valid GML .*undefined node"),
         ("edges.sif", "1\tpp\t2\n2\tpp", "line 2: a SIF line .*cut off"),
         ("edges.sif", "1\tpp\t2\n2", "line 2: a SIF line .*cut off"),

@@ -168,7 +168,7 @@ class RunsCode:
         ({"edge_list.txt": EDGES, "edges.csv": EDGES}, r"both edge_list.txt and edges.csv"),
         ({"subgraphs.pth": "\n \n"}, r"subgraphs.pth is empty"),
         ({"subgraphs.pth": "<html><body>"}, r"subgraphs.pth is a web page"),
-        ({"subgraphs.pth": torch.ones(3)}, r"subgraphs.pth is not UTF-8"),
+        ({"subgraphs.pth": torch.ones(3)}, r"subgraphs.pth is a zip archive"),
         ({"subgraphs.pth": SUBGRAPHS + "1-2"}, r"subgraphs.pth, line 5: '1-2' .*cut off"),
         ({"subgraphs.pth": SUBGRAPHS + "1-2\ta\ttr"}, r"subgraphs.pth, line 5: unknown split 'tr'"),
         (
@@ -178,11 +178,15 @@ class RunsCode:
         ({"subgraphs.pth": SUBGRAPHS + "1\ta\n"}, r"line 5: this labelled subgraph has no split"),
         ({"subgraphs.pth": SUBGRAPHS.replace("train", "test")}, r"subgraphs.pth has no training rows"),
         ({"subgraphs.pth": SUBGRAPHS.replace("b", "a")}, r"subgraphs.pth has only one class.*'a'"),
+        *(
+            ({"subgraphs.pth": f"{SUBGRAPHS}1\t{a}\ttrain\n"}, "line 5: the labels .* differ only")
+            for a in ("a.", "\uff41")
+        ),
         ({"memberships.csv": "1,2\n2,3\n"}, r"memberships.csv: Expected a header"),
         ({"memberships.csv": "subgraph,node\nw,1\nx"}, r"memberships.csv, line 3: 'x' has fewer cells"),
         (
             {"memberships.csv": "subgraph,node\nw,1\n", "labels.csv": "id,label\nq,a\n"},
-            r"labels.csv, line 2: .*has no nodes.*'q'",
+            r"labels.csv, line 2: no members are given for 'q'.*no row for 'w'",
         ),
         (
             {"subgraphs.csv": "id,node,split\nw,1,train\nw,2,test\n"},
@@ -196,8 +200,7 @@ class RunsCode:
         ({"features.npy": b"\x93NUMPY"}, r"features.npy is cut off"),
         ({"features.pth": RunsCode()}, r"features.pth .* more than plain weights"),
         ({"edges.csv": "1;2;0,5\n2;3;1.500\n"}, r"line 1: the weight is '0,5', .*thousands"),
-        ({"features.csv": "1,0\n2,NaN\n"}, r"features.csv, line 2: the node '2' has nan"),
-        ({"features.csv": "1,0,1\n2,0\n"}, r"features.csv, line 2: the feature '' is not a number"),
+        ({"features.csv": "1,0\n2,inf\n"}, r"features.csv, line 2: the value of 'column 2' 'inf' is infinite"),
         ({"features.csv": "1,0\n2,0\n3,0\n"}, r"features.csv has no row for the nodes '10'"),
     ],
 )
@@ -217,7 +220,6 @@ def test_a_node_in_no_edge_is_accepted_on_request(tmp_path):
     [
         ({"subgraphs.pth": SUBGRAPHS + "2-1\ta\ttest\n"}, "line 5: this subgraph is in two splits"),
         ({"subgraphs.pth": SUBGRAPHS + "1\tc\ttest\n"}, "line 5: the class 'c' is absent from training"),
-        ({"subgraphs.pth": SUBGRAPHS + "1\tA.\ttrain\n"}, "'A.' and 'a' are read as two classes"),
         ({"edge_list.txt": "1 3 2\n" + EDGES}, "line 2: this edge has no weight"),
     ],
 )

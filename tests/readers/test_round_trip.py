@@ -17,7 +17,9 @@ from isnn import InputError
 from isnn.readers import frames, limits
 from isnn.readers.dataset_files import InputFiles
 from isnn.readers.graph_files import read_graph
+from isnn.readers.ids import loose_spelling
 from isnn.readers.input_file import InputFile
+from isnn.readers.missing import USUAL_MISSING
 from isnn.readers.options import ReadOptions
 
 CHARACTERS = string.punctuation * 2 + string.digits + string.ascii_letters + " " * 9 + "éßΩ中🙂"
@@ -32,12 +34,12 @@ WRITERS = {
 
 
 def words(rng, count):
-    """Distinct words, even without their letter case. The spaces around a cell are no part of it."""
+    """Distinct words, even in a loose spelling, and no missing values. The spaces around a cell are no part of it."""
     found = {}
     while len(found) < count:
         word = "".join(rng.choices(CHARACTERS, k=rng.randint(1, 7))).strip()
-        found[" ".join(word.casefold().split())] = word
-        found.pop("", None)
+        if word not in USUAL_MISSING:
+            found[loose_spelling(word)] = word
     return list(found.values())
 
 

@@ -9,8 +9,9 @@ from typer import Argument, Context, Option
 Column = Annotated[
     list[str] | None,
     Option(
-        help="Give a column a role: source, target, weight, subgraph, node, nodes, label, split, fold or group. "
-        "NAME may also be the column's place, from 1, or none.",
+        help="Give a column a role: source, target, weight, subgraph, node, nodes, label, split, fold, group, time, "
+        "feature or ignore. NAME may also be the column's place, from 1, or none, and may follow a file's name, as in "
+        "label=labels.csv:2.",
         metavar="ROLE=NAME",
     ),
 ]
@@ -22,10 +23,25 @@ Formats = Annotated[
         metavar="WORD",
     ),
 ]
+Missing = Annotated[
+    list[str] | None,
+    Option(
+        help="A word for a missing value, beside NA, null, dashes and the like. Repeat it for more.", metavar="WORD"
+    ),
+]
+Where = Annotated[
+    list[str] | None,
+    Option(
+        help="Keep only these rows, in each table that has the column. The sign may also be !=, >, >=, < or <=. "
+        "A matrix's cells are called value.",
+        metavar="COLUMN=VALUE",
+    ),
+]
 Repeats = Annotated[
     str | None,
     Option(
-        help="Count a repeated edge once, sum its weights or take the largest. Different weights need this.",
+        help="Count a repeated edge once, sum its weights or take the largest. "
+        "By default auto sees how often an edge occurs, and for other methods it counts once.",
         metavar="once|sum|max",
     ),
 ]
@@ -33,7 +49,8 @@ Metric = Annotated[
     str | None,
     Option(
         help="The score to choose by and to report: micro_f1, macro_f1, auroc or average_precision. "
-        "By default micro_f1, or average_precision if a class is rare."
+        "By default micro_f1, or average_precision if a class is rare, or is the smaller of two with under a third of "
+        "the rows."
     ),
 ]
 
@@ -53,6 +70,8 @@ class ReadsData:
     features: Annotated[str | None, Option(help="Node features, or none.", metavar="FILE")] = None
     column: Column = None
     format: Formats = None
+    missing: Missing = None
+    where: Where = None
     unknown_nodes: Annotated[
         str, Option(help="What to do with members that the graph lacks.", metavar="error|drop|isolate")
     ] = "error"
@@ -60,7 +79,7 @@ class ReadsData:
         bool | None,
         Option(
             "--directed/--undirected",
-            help="Whether the edges have a direction. By default they have if the format says so, "
+            help="Whether the edges have a direction. By default they have if the format or the header says so, "
             "or if a table lists some of them both ways.",
         ),
     ] = None
@@ -79,7 +98,8 @@ class ReadsLabelledData(ReadsData):
     groups: Annotated[
         str | None,
         Option(
-            help="What is held out together. By default the column `group`, or else subgraphs that share many members.",
+            help="What is held out together, beside subgraphs that share many members. By default the column `group`. "
+            "With none, splits are random.",
             metavar="COLUMN|overlap|none",
         ),
     ] = None
@@ -151,6 +171,8 @@ class Predict:
     repeats: Repeats = None
     column: Column = None
     format: Formats = None
+    missing: Missing = None
+    where: Where = None
     unknown_nodes: Annotated[
         str, Option(help="What to do with members that the model's graph lacks.", metavar="error|drop")
     ] = "error"

@@ -10,6 +10,7 @@ from isnn.errors import InputError
 from isnn.readers.dataset_files import InputFiles
 from isnn.readers.layout import split_sheet
 from isnn.readers.options import ReadOptions
+from isnn.readers.text import header_word
 
 
 class DatasetReader(InputFiles):
@@ -22,7 +23,13 @@ class DatasetReader(InputFiles):
             options = options.model_copy(update={"column": options.column | {"group": (groups,)}})
         super().__init__(folder, options)
         named = options.column.get("group", (NO_GROUPS,))[0]
-        self.groups = groups or (None if named == NO_GROUPS else named)
+        self._chosen_groups = groups or (None if named == NO_GROUPS else named)
+
+    @property
+    def groups(self) -> str | None:
+        """The user's choice or, once the files are read, the column of patients that the readers took for groups."""
+        found = (file.roles.get("group", "group") for file in self.subgraphs)
+        return self._chosen_groups or next((name for name in found if header_word(name) != "group"), None)
 
     def refuse_as_output(self, folder: Path, own_names: Sequence[str] = ()) -> None:
         """Refuse a folder for results that holds one of the input files, itself or under one of `own_names`."""

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from isnn.readers.formats.feature_array import check_shape, checked
 from isnn.readers.graph import Graph, graph_of
 from isnn.readers.options import ReadOptions
 from isnn.readers.text import some
+from isnn.readers.values import with_gaps_filled
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +29,13 @@ def graph_and_features(graph: Any, options: ReadOptions) -> tuple[Graph, Any]:
         return graph_of(edges, options), features
     if options.directed and graph.arrows is None:
         raise InputError("The dataset's graph is undirected. Give directed=True where the dataset is made.")
-    return replace(graph.graph, arrows=None if options.directed is False else graph.arrows), graph.features
+    return graph.graph.without_direction() if options.directed is False else graph.graph, graph.features
 
 
 def node_features(features: Any, node_ids: Sequence[str]) -> np.ndarray:
     if isinstance(features, pd.Series | pd.DataFrame):
-        features = _feature_rows(pd.DataFrame(features), index_keys(node_ids))
+        frame = pd.DataFrame(features)
+        features = with_gaps_filled(_feature_rows(frame, index_keys(node_ids)), list(map(str, frame)), "`features`")
     array = as_array(features)
     check_shape(array, "`features`")
     if len(array) != len(node_ids):
@@ -52,6 +53,7 @@ def _read_graph(graph: Any) -> tuple[Edges, Any]:
     """Return the edges, with the nodes in the graph's own order, and any features that the graph carries."""
     is_geometric = hasattr(graph, "edge_index")
     if is_geometric:
+        _check_edge_index(graph)
         check_square((graph.num_nodes, graph.num_nodes), "The graph")
         edges = matrix_edges(_geometric_matrix(graph))
     elif hasattr(graph, "is_multigraph"):
@@ -72,6 +74,23 @@ def _read_graph(graph: Any) -> tuple[Edges, Any]:
         raise InputError(f"Expected a networkx graph, a torch-geometric Data or a square SciPy matrix, not {graph!r}.")
     limits.check("edges", edges.ends.shape[1] // 2, "The graph")
     return edges, graph.x if is_geometric else None
+
+
+def _check_edge_index(data: Any) -> None:
+    if data.edge_index is None:
+        return
+    ends = as_array(data.edge_index)
+    if ends.ndim != 2 or len(ends) != 2 or ends.dtype.kind not in "iu":
+        advice = " Give its transpose, edge_index.T." if ends.shape[1:] == (2,) and len(ends) != 2 else ""
+        raise InputError(
+            "The graph's edge_index must have two rows of whole numbers, with a column for each edge, and is "
+            f"{ends.dtype} of shape {ends.shape}.{advice}"
+        )
+    if ends.size and not 0 <= ends.min() <= ends.max() < data.num_nodes:
+        raise InputError(
+            f"The graph's edge_index has the nodes {ends.min()} to {ends.max()}, and its {data.num_nodes:,} nodes must "
+            "be numbered from 0."
+        )
 
 
 def _geometric_matrix(data: Any) -> coo_array:

@@ -1,6 +1,6 @@
 """Makes a dataset from Python objects."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +14,10 @@ from isnn.data.graph_objects import as_array, graph_and_features, node_features
 from isnn.data.matching import is_missing, one_each
 from isnn.data.subgraph_objects import Subgraphs, add_columns, categorical_columns, named_subgraphs
 from isnn.errors import InputError
-from isnn.readers.cells import is_multi_hot, parse_split
+from isnn.readers.cells import parse_split
 from isnn.readers.contents import Contents, checked_contents
 from isnn.readers.covariates import read_covariates
+from isnn.readers.labels import is_multi_hot
 from isnn.readers.members import Subgraph
 from isnn.readers.options import ReadOptions, Repeats, UnknownNodes
 from isnn.readers.text import some
@@ -29,11 +30,13 @@ def make_dataset(
     *,
     splits: Iterable[str | None] | None = None,
     groups: Any = None,
+    times: Any = None,
     features: Any = None,
     unknown_nodes: UnknownNodes = "error",
     directed: bool | None = None,
     repeats: Repeats | None = None,
     covariates: Any = None,
+    missing: str | Sequence[str] = (),
 ) -> Dataset:
     """Make a dataset from Python objects. Ids and classes become text.
 
@@ -46,6 +49,7 @@ def make_dataset(
         splits: `train`, `val` or `test` for each subgraph, matched like `labels`. By default they are made.
         groups: A group for each subgraph, matched like `labels`, which the splits keep whole. By default, and with
             `"overlap"`, relatives stay together. With `"none"` the splits are random.
+        times: A date or a number for each subgraph, matched like `labels`. The latest subgraphs are then the test rows.
         features: One row a node, in the graph's order. A DataFrame is matched by its index. By default it is the
             `x` of a `Data`.
         unknown_nodes: Whether a member that the graph lacks is an `"error"`, is left out (`"drop"`), or becomes
@@ -53,9 +57,10 @@ def make_dataset(
         directed: Whether the edges have a direction. By default the object says so: a DiGraph has one, and so has a
             matrix that is neither symmetric nor triangular.
         repeats: Whether parallel edges count `"once"`, or have the `"sum"` or the `"max"` of their weights. By default
-            they count once, and are refused if their weights differ.
+            `auto` sees how often an edge occurs, and for other methods it counts once.
         covariates: Numbers or categories for each subgraph, which the method `auto` also sees. They are a DataFrame or
             a mapping from names to columns, matched like `labels`, or the names of columns of `subgraphs`.
+        missing: Further values that stand for a gap among the covariates, or for no label, such as `-999`.
 
     Returns:
         The dataset.
@@ -69,6 +74,9 @@ def make_dataset(
     if splits is not None:
         for item, split in zip(items, one_each(splits, items, named, "splits"), strict=True):
             item.split = parse_split("" if is_missing(split) else str(split), item.where)
+    if times is not None:
+        for item, time in zip(items, one_each(times, items, named, "times"), strict=True):
+            item.times = {} if is_missing(time) else {str(time): item.where}
     if groups is not None and not isinstance(groups, str):
         groups = one_each(groups, items, named, "groups")
     table = subgraphs
@@ -76,7 +84,10 @@ def make_dataset(
         table = covariates
         covariates = add_columns(items, named, table)
     rules = {"unknown_nodes": unknown_nodes, "directed": directed, "repeats": repeats, "covariates": covariates}
-    options = ReadOptions.parse(rules, "Options")
+    options = ReadOptions.parse(rules | {"missing": missing}, "Options")
+    added = options.missing_values
+    for item in items:
+        item.labels = {label for label in item.labels if not added.is_added(label)}
     return assembled(graph, items, groups, features, options, categorical_columns(table), holds_out=True)
 
 
@@ -103,7 +114,7 @@ def assembled(
         )
     contents = contents_of(graph, subgraphs, features, options)
     if options.covariates:
-        covariates = read_covariates(contents.subgraphs, options.covariates, contents.source, categorical)
+        covariates = read_covariates(contents.subgraphs, options, contents.source, categorical)
         contents = replace(contents, covariates=covariates)
     return assemble(contents, groups, holds_out=holds_out)
 

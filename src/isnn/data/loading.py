@@ -23,6 +23,8 @@ def load_dataset(
     features: StrPath | None = None,
     column: Mapping[str, str | int | Sequence[str] | None] | Sequence[str] | None = None,
     format: Format | Sequence[Format] = (),
+    missing: str | Sequence[str] = (),
+    where: Mapping[str, object] | str | Sequence[str] = (),
     unknown_nodes: UnknownNodes = "error",
     groups: str | None = None,
     directed: bool | None = None,
@@ -40,14 +42,17 @@ def load_dataset(
         features: The file of node features, or `"none"` to ignore the folder's.
         column: The column that takes each role, such as `{"label": "topic"}` or `["label=topic"]`.
         format: Words that settle what a file's ending and header leave open, such as `"sif"` or `"na-text"`.
+        missing: Words that stand for a missing value, beside the usual ones such as `NA` and `[Not Available]`.
+        where: The rows to keep, in each table that has the column: conditions such as `"qualifier!=NOT"` and
+            `"score>=700"`, or the values to keep in each column, such as `{"SAMPLE_TYPE": "Primary"}`.
         unknown_nodes: Whether a member that the graph lacks is an `"error"`, is left out (`"drop"`), or becomes
             a node with no edge (`"isolate"`).
         groups: What the splits keep together: a column's name, `"overlap"` for relatives, or `"none"`. By default it
-            is the column `group`, or else the column `fold`, or else relatives.
-        directed: Whether the edges have a direction. By default the format says so, or a table that lists some of
-            its edges both ways.
+            is the column `group`, or else the column `fold`. Relatives stay together too, except with `"none"`.
+        directed: Whether the edges have a direction. By default the format or the header says so, or a table that
+            lists some of its edges both ways.
         repeats: Whether an edge that is listed several times counts `"once"`, or has the `"sum"` or the `"max"` of its
-            weights. By default it counts once, and is refused if its weights differ.
+            weights. By default `auto` sees how often an edge occurs, and for other methods it counts once.
         covariates: Columns of the subgraphs' files, of numbers or categories, that the method `auto` also sees.
         data_mirror: A folder or an address that has a known dataset's files as `<mirror>/<name>/<file>`.
 
@@ -59,7 +64,7 @@ def load_dataset(
         RunError: A known dataset could not be downloaded.
     """
     files = {"edges": edges, "subgraphs": subgraphs, "features": features}
-    rules = {"column": column, "format": format, "unknown_nodes": unknown_nodes}
+    rules = {"column": column, "format": format, "missing": missing, "where": where, "unknown_nodes": unknown_nodes}
     meanings = {"directed": directed, "repeats": repeats, "covariates": covariates}
     options = ReadOptions.parse(files | rules | meanings, "Options")
     if isinstance(folder, str) and folder in KNOWN_NAMES and not Path(folder).is_dir():

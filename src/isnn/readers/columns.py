@@ -1,6 +1,7 @@
 """Columns of text, as lists or as pyarrow's arrays, and the numbering of their distinct values."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,6 +22,14 @@ class Block(NamedTuple):
         """Return a column's distinct values, and each row's place among them."""
         values, codes = encode([self.columns[place]])
         return as_list(values), codes
+
+    def only(self, kept: np.ndarray) -> "Block":
+        """Return the rows that a mask keeps."""
+        columns = {
+            place: list(compress(column, kept)) if isinstance(column, list) else column.filter(kept)
+            for place, column in self.columns.items()
+        }
+        return Block(self.lines[kept], columns)
 
 
 def encode(columns: Sequence[Column]) -> tuple[Column, np.ndarray]:

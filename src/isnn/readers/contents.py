@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -13,8 +14,9 @@ from isnn.errors import InputError
 from isnn.readers import limits
 from isnn.readers.covariates import Covariates
 from isnn.readers.graph import Graph
-from isnn.readers.ids import look_alike, natural_order, plain_number, respellings
+from isnn.readers.ids import KnownIds, look_alike, natural_order, plain_number, respellings
 from isnn.readers.members import Subgraph, match_members, membership_matrix
+from isnn.readers.missing import USUAL_MISSING
 from isnn.readers.options import ReadOptions, UnknownNodes
 from isnn.readers.text import shown, some
 
@@ -66,6 +68,10 @@ def checked_contents(
     label_advice = f" If another column has the labels, give {spell(column={'label': 'NAME'})}." if file_options else ""
     limits.check("subgraphs", len(subgraphs), source)
     given = subgraphs
+    if file_options:
+        subgraphs = [subgraph for subgraph in subgraphs if subgraph.nodes]
+        if needs_labels and not any(subgraph.labels for subgraph in subgraphs):
+            raise _no_labels(graph, subgraphs, source, file_options)
     subgraphs, absent = match_members(subgraphs, graph.node_ids, unknown_nodes, advice)
     if absent:
         graph = graph.with_lone_nodes(sorted(absent, key=natural_order))
@@ -80,9 +86,9 @@ def checked_contents(
     for row, subgraph in zip(labels, subgraphs, strict=True):
         row[[column[label] for label in subgraph.labels]] = True
     if needs_labels and not labels.any():
-        if file_options:
-            label_advice += f" If another file has them, name all files of subgraphs with {spell(subgraphs='FILE')}."
         raise InputError(f"{source} has no training rows: no subgraph has a label.{label_advice}")
+    if not file_options and (unknown := USUAL_MISSING.among(classes)):
+        log.warning(f"{source}: {some(unknown)} is read as a class. If it means no label, give None in its place.")
     if pair := look_alike(classes):
         log.warning(f"{source}: {shown(pair[0])} and {shown(pair[1])} are read as two classes.")
     return Contents(
@@ -96,6 +102,34 @@ def checked_contents(
         lacking=len({node for subgraph in given for node in subgraph.dropped}),
         emptied=len(given) - len(subgraphs),
     )
+
+
+def _no_labels(graph: Graph, subgraphs: Sequence[Subgraph], source: object, options: ReadOptions) -> InputError:
+    """Name the columns that may hold the labels, and what would be refused next, so that one more try is enough."""
+    values: dict[str, set[str | None]] = defaultdict(set)
+    for subgraph in subgraphs:
+        for name, cell in subgraph.other_columns.items():
+            values[name].add(cell)
+    missing = options.missing_values
+    counts = {
+        name: sum(cell not in missing for cell in cells if cell) for name, cells in values.items() if None not in cells
+    }
+    candidates = [name for name, count in counts.items() if 1 < count <= max(2, min(len(subgraphs) // 2, 100))]
+    example = candidates[0] if len(candidates) == 1 else "NAME"
+    sentences = [
+        f"{source} has no training rows: no subgraph has a label.",
+        f"If a column has the labels, give {options.spell(column={'label': example})}.",
+        f"Those with a few values are {some(candidates, 20)}." if candidates else "",
+        f"If another file has them, name all files of subgraphs with {options.spell(subgraphs='FILE')}.",
+    ]
+    nodes = KnownIds(graph.node_ids)
+    members = {node for subgraph in subgraphs for node in subgraph.nodes}
+    if options.unknown_nodes == "error" and (unknown := sorted(node for node in members if node not in nodes)):
+        sentences.append(
+            f"Also, the graph lacks {len(unknown):,} of the {len(members):,} distinct members, such as "
+            f"{some(unknown[:3])}. To leave those out, give {options.spell(unknown_nodes='drop')}."
+        )
+    return InputError(" ".join(filter(None, sentences)))
 
 
 def _classes(

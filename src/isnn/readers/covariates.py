@@ -3,23 +3,24 @@
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 
 from isnn.errors import InputError
 from isnn.io.console import counted
 from isnn.io.settings import Value, suggestion
 from isnn.readers import limits
-from isnn.readers.cells import MISSING
-from isnn.readers.ids import natural_order, plain_cell
+from isnn.readers.ids import natural_order
 from isnn.readers.members import Subgraph
-from isnn.readers.text import Numbers, header_word, is_number, shown, some
+from isnn.readers.missing import comparable
+from isnn.readers.options import ReadOptions
+from isnn.readers.text import header_word, shown, some
+from isnn.readers.values import MOST_NUMBERED_CATEGORIES, ValueReader, holds_numbers, is_meant_as_number
 
 log = logging.getLogger(__name__)
 
-_GAPS = {mark.casefold() for mark in (*MISSING, "", "null", "nat", "?", "-", ".")}
-# A column that has words, and at most this many whole numbers, holds categories such as the stages 1, 2 and 3a.
-_MOST_NUMBERED_CATEGORIES = 10
 UNSEEN = -1
 """This is the number of a category that the dataset does not have."""
 
@@ -28,6 +29,13 @@ class Covariate(Value):
     name: str
     categories: tuple[str, ...] | None = None
     """This is None for a column of numbers."""
+    missing: tuple[str, ...] = ()
+    """The words that the user added to the usual ones for a gap. They mean the same for new subgraphs."""
+
+    @model_serializer(mode="wrap")
+    def _without_empty_missing(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A dataset's hash is made from this, so it has the words only where there are some."""
+        return {key: value for key, value in serialize(self).items() if key != "missing" or value}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +64,19 @@ class Covariates:
             raise InputError(
                 f"This model was trained with covariates, and the subgraphs lack {some(missing, 8)}. {advice}"
             )
-        cells = [_cells(subgraphs, str(header)) for header in found]
-        return np.column_stack([_values(*pair, subgraphs) for pair in zip(self.columns, cells, strict=True)])
+        values = []
+        for column, header in zip(self.columns, map(str, found), strict=True):
+            options = ReadOptions(missing=column.missing)
+            cells = _cells(subgraphs, header, options, column.categories or ())
+            values.append(_values(column, cells, _places(subgraphs, header), options))
+        return np.column_stack(values)
 
 
 def read_covariates(
-    subgraphs: Sequence[Subgraph], names: Sequence[str], source: object, categorical: Collection[str] = ()
+    subgraphs: Sequence[Subgraph], options: ReadOptions, source: object, categorical: Collection[str] = ()
 ) -> Covariates:
-    """Read the columns of these names. One holds numbers if its cells are numbers, unless it is `categorical`."""
+    """Read the columns that the options name. One whose cells are numbers holds numbers, unless `categorical`."""
+    names = options.covariates
     limits.check("feature values", len(names) * len(subgraphs), source)
     headers = _headers(subgraphs)
     columns = []
@@ -73,19 +86,19 @@ def read_covariates(
         if header is None:
             advice = suggestion(name, headers) if headers else "All of its columns have other roles."
             raise InputError(f"{source} has no column {shown(name)}, to take as a covariate. {advice}")
-        cells = _cells(subgraphs, header)
+        cells = _cells(subgraphs, header, options)
         distinct = sorted({cell for cell in cells if cell is not None}, key=natural_order)
         if not distinct:
             raise InputError(f"{source}: the covariate {shown(header)} has only gaps.")
-        holds_numbers = header not in categorical and _holds_numbers(distinct)
-        if not holds_numbers and 2 * len(distinct) > len(cells) > 20:
+        is_numeric = header not in categorical and holds_numbers(distinct) and not _are_stages(distinct)
+        if not is_numeric and 2 * len(distinct) > len(cells) > 20:
             log.warning(
                 f"{source}: the covariate {shown(header)} is read as {len(distinct):,} categories, such as "
                 f"{some(distinct)}. Most occur once, so they can tell nothing. Write a date or an amount as a number."
             )
-        column = Covariate(name=header, categories=None if holds_numbers else tuple(distinct))
+        column = Covariate(name=header, categories=None if is_numeric else tuple(distinct), missing=options.missing)
         columns.append(column)
-        values.append(_values(column, cells, subgraphs))
+        values.append(_values(column, cells, _places(subgraphs, header), options))
     return Covariates(tuple(columns), np.column_stack(values))
 
 
@@ -100,42 +113,53 @@ def _header_for(name: str, headers: Sequence[str]) -> str | None:
     return next((header for header in headers if header_word(header) == header_word(name) != ""), None)
 
 
-def _cells(subgraphs: Sequence[Subgraph], header: str) -> list[str | None]:
-    """Return each subgraph's cell in one spelling, or None for a gap."""
+def _places(subgraphs: Sequence[Subgraph], header: str) -> list[str]:
+    """Return the file and the line of each subgraph's cell, which may be in another file than its members."""
+    return [subgraph.cell_places.get(header, subgraph.where) for subgraph in subgraphs]
+
+
+def _cells(
+    subgraphs: Sequence[Subgraph], header: str, options: ReadOptions, categories: Collection[str] = ()
+) -> list[str | None]:
+    """Return each subgraph's cell in one spelling, or None for a gap. A category that a model knows is no gap."""
+    missing = options.missing_values
+    categories = set(categories)
     cells: list[str | None] = []
-    for subgraph in subgraphs:
+    for subgraph, where in zip(subgraphs, _places(subgraphs, header), strict=True):
         cell = subgraph.other_columns.get(header, "")
         if cell is None:
             raise InputError(
-                f"{subgraph.where}: the rows of {shown(subgraph.name)} differ in {shown(header)}. A covariate has one "
+                f"{where}: the rows of {shown(subgraph.name)} differ in {shown(header)}. A covariate has one "
                 "value for a whole subgraph, and isnn takes no values of single members. A value that belongs to a "
                 "node, whatever its subgraph, can be one of the node's features."
             )
-        plain = plain_cell(cell.casefold().replace("\N{MINUS SIGN}", "-"))
-        cells.append(None if plain in _GAPS else plain)
+        plain = comparable(cell)
+        is_gap = (cell in missing or plain in missing) and plain not in categories
+        cells.append(None if is_gap else plain)
     return cells
 
 
-def _holds_numbers(distinct: Sequence[str]) -> bool:
-    """A stray word among measurements does not make categories of them. It is refused when they are read."""
-    numbers = list(filter(is_number, distinct))
-    are_measurements = len(numbers) > _MOST_NUMBERED_CATEGORIES or not all(map(str.isdigit, numbers))
-    return len(numbers) == len(distinct) or (are_measurements and 2 * len(numbers) > len(distinct))
+def _are_stages(distinct: Sequence[str]) -> bool:
+    """Say whether a few small numbers stand beside words, or a few codes of one length, of which some have letters.
+
+    Among other numbers, a stray word is refused when it is read.
+    """
+    numbers = list(filter(is_meant_as_number, distinct))
+    if not 0 < len(numbers) < len(distinct) or len(numbers) > MOST_NUMBERED_CATEGORIES:
+        return False
+    if not all(map(str.isdecimal, numbers)):
+        return False
+    return max(map(int, numbers)) <= 2 * MOST_NUMBERED_CATEGORIES or len(set(map(len, distinct))) == 1
 
 
-def _values(column: Covariate, cells: Sequence[str | None], subgraphs: Sequence[Subgraph]) -> np.ndarray:
+def _values(column: Covariate, cells: Sequence[str | None], places: Sequence[str], options: ReadOptions) -> np.ndarray:
     rows = [row for row, cell in enumerate(cells) if cell is not None]
     given = [cell for cell in cells if cell is not None]
     values = np.full(len(cells), np.nan)
     if column.categories is None:
-        reader = Numbers(f"value of {shown(column.name)}", "Leave the cell empty for a gap.")
-        values[rows] = reader.read(given, lambda place: subgraphs[rows[place]].where)
+        reader = ValueReader(column.name, options)
+        values[rows] = reader.read(given, lambda place: places[rows[place]])
         reader.finish()
-        if np.isinf(values).any():
-            where = subgraphs[int(np.isinf(values).argmax())].where
-            raise InputError(
-                f"{where}: the covariate {shown(column.name)} is infinite. Leave the cell empty for a gap."
-            )
         return values
     numbers = {category: number for number, category in enumerate(column.categories)}
     values[rows] = [numbers.get(cell, UNSEEN) for cell in given]

@@ -10,7 +10,7 @@ from scipy.sparse import coo_array, csr_array
 
 from isnn.errors import InputError
 from isnn.readers import limits
-from isnn.readers.ids import look_alike, natural_order, numbered_in_order, plain_number, respellings
+from isnn.readers.ids import look_alike, natural_order, numbered_in_order, plain_number, refuse_rounded_ids, respellings
 from isnn.readers.input_file import InputFile
 from isnn.readers.text import shown, some
 
@@ -19,6 +19,7 @@ WEIGHT_NAMES = ("weight", "w", "edgeweight", "value", "score", "combinedscore")
 Members = Callable[[], Collection[str]]
 """The ids that the subgraphs name. A reader asks for them only when a file names its nodes in several ways."""
 
+_SPREADSHEET_DIGITS = 15
 _DATE = re.compile(r"^(?:\d\d?-(?:Mar|Sep|Oct|Dec)|\d{4}-\d\d-\d\d 00:00:00)$", re.MULTILINE)
 
 
@@ -97,6 +98,7 @@ def with_sorted_ids(file: InputFile, edges: Edges) -> Edges:
     if not edges.ends.size:
         raise InputError(f"{file.path} has no edges.")
     names = edges.names
+    refuse_rounded_ids(names, file.path)
     if plain := respellings(names):
         example = min(plain, key=natural_order)
         file.warn(f"{file.path} spells ids in two ways. {shown(example)} is read as {plain[example]}.")
@@ -112,5 +114,11 @@ def _warn_of_odd_ids(file: InputFile, node_ids: list[str]) -> None:
     dates = _DATE.findall("\n".join(words))
     if 0 < 2 * len(dates) < len(node_ids):
         file.warn(f"{file.path} has dates among its ids ({some(dates)}). Did a spreadsheet change names like SEPT2?")
+    long_numbers = [name for name in node_ids if len(name) > _SPREADSHEET_DIGITS and name.isdigit()]
+    if len(long_numbers) > 4 and not any(name[_SPREADSHEET_DIGITS:].strip("0") for name in long_numbers):
+        file.warn(
+            f"{file.path}: ids such as {some(long_numbers)} have only zeros after their 15th digit. Did a spreadsheet "
+            "round them? Different ids may then have become one."
+        )
     if pair := look_alike(words):
         file.warn(f"{file.path}: {shown(pair[0])} and {shown(pair[1])} are read as two nodes.")

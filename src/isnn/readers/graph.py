@@ -37,6 +37,9 @@ class EdgeReading(Value):
     repeats: Repeats | None = None
     column: dict[str, tuple[str, ...]] = {}  # noqa: RUF012, pydantic copies it
     """The columns that the user named for the edges."""
+    where: tuple[str, ...] = ()
+    """The conditions that chose the edges' rows."""
+    missing: tuple[str, ...] = ()
     is_assumed_undirected: bool = False
     """Whether nothing said if the edges have a direction, and each was listed one way."""
     is_directed_by_header: bool = False
@@ -155,6 +158,8 @@ def graph_of(edges: Edges, options: ReadOptions, file: InputFile | None = None) 
     reading = EdgeReading(
         repeats=options.repeats,
         column={role: options.column[role] for role in EDGE_ROLES if role in options.column},
+        where=tuple(map(str, file.conditions)) if file else (),
+        missing=options.missing,
         is_assumed_undirected=is_assumed_undirected,
         is_directed_by_header=by_header,
         says_undirected=edges.directed is False,

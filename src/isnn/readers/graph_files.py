@@ -10,6 +10,7 @@ from isnn.readers.options import EDGE_ROLES
 def read_graph(file: InputFile, members: Members = frozenset) -> Graph:
     edges = _read_edges(file, members)
     check_answered([file], EDGE_ROLES)
+    check_answered([file], ["where"], only_own=True)
     edges = with_sorted_ids(file, edges)
     return graph_of(edges, file.options, file)
 

@@ -8,8 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from isnn.errors import InputError
+
 # How pandas, R, NumPy and spreadsheets write a whole number that they hold as a float. `007` and `1e5` are not so.
 _FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0+|-?[0-9](\.[0-9]+)?[eE]\+[0-9][0-9]")
+_EXPONENT_FORM = re.compile(r"[1-9](?:[.,]([0-9]+))?([eE])\+([0-9][0-9])")
 
 
 def natural_order(name: str) -> tuple[bool, int, str]:
@@ -61,6 +64,30 @@ def respellings(names: Collection[str]) -> dict[str, str]:
     plain_names = set(unusual.values())
     twice = len(plain_names) < len(unusual) or (plain_names and not plain_names.isdisjoint(names))
     return unusual if twice else {}
+
+
+def is_rounded(name: str) -> bool:
+    """Say whether an id is a long number that has lost digits, as 4.00012E+15 has.
+
+    A spreadsheet shows only a number's first digits. R and Python, which write a small e, keep those that a float has.
+    """
+    if not (found := _EXPONENT_FORM.fullmatch(name)):
+        return False
+    decimals, letter, exponent = len(found[1] or ""), found[2], int(found[3])
+    return exponent >= 16 or (letter == "E" and decimals < exponent and (decimals > 0 or exponent >= 11))
+
+
+def refuse_rounded_ids(names: Iterable[str], source: object) -> None:
+    if rounded := next((name for name in names if "+" in name and is_rounded(name)), None):
+        raise InputError(
+            f"{source} has the id {rounded!r}, which is a number that was rounded to a few digits, so different ids "
+            "may have become one. Export the file again with the ids as text."
+        )
+
+
+def loose_spelling(name: str) -> str:
+    """Return a name without its letter case, its spacing, a final full stop or its letters' width and encoding."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".") or name
 
 
 def look_alike(names: Collection[str]) -> tuple[str, str] | None:

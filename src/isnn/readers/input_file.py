@@ -1,11 +1,11 @@
 """One of the user's files: its bytes, what was asked of it, and the account of how it was read."""
 
+import difflib
 import gzip
 import io
 import logging
-import re
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
@@ -14,19 +14,15 @@ from typing import IO, Any, NamedTuple
 from isnn.errors import InputError
 from isnn.io.settings import suggestion
 from isnn.readers import limits
+from isnn.readers.conditions import Condition
 from isnn.readers.layout import split_sheet
 from isnn.readers.options import NONE, Format, ReadOptions
-from isnn.readers.text import header_word, shown
+from isnn.readers.other_formats import other_format
+from isnn.readers.text import header_word, is_place, shown
 
 log = logging.getLogger(__name__)
 
-# How files start that are no text table, whatever their ending.
-_OTHER_FORMATS = {
-    r"\s*(<!doctype html|<html|<head|<body|404: Not Found)": "is a web page, not data. Download the raw file.",
-    r"\s*<\?xml": "is XML, of which only GraphML is read.",
-    r"(%.*\n|\s)*\*(vertices|network)\s": "is a Pajek file, which is not read. Save it as GraphML or as a table.",
-    r".NUMPY": "is a NumPy array, which is read only as features. Save it as a table, as numpy.savetxt does.",
-}
+_MOST_NAMES_SHOWN = 60
 
 
 class Extent(NamedTuple):
@@ -45,15 +41,23 @@ class InputFile:
         self.part = part
         self.options = options
         self.asked = options.column
+        self.missing = options.missing_values
+        self.roles_by_place: set[str] = set() if part == "subgraphs" else set(self.asked) - {"ignore"}
+        """The roles whose places are meant for this file, where the user did not say which file a place is in."""
         self.quiet = quiet
         self.format = ""
         self.header: list[str] | None = None
         self.header_line: int | None = None
         self.roles: dict[str, str] = {}
         self.skipped: list[str] = []
+        self.rows_left_out = False
         self.notes: list[str] = []
         self.answered: set[tuple[str, str]] = set()
         """The asked roles and names that this file has."""
+        self.member_checks: list[Callable[[Collection[str]], None]] = []
+        """What its reader has left to be checked once the subgraphs' members are known."""
+        self.conditions: list[Condition] = []
+        """Those of `where` that applied here, with each column as `edges:NAME` or the like."""
 
     @cached_property
     def ending(self) -> str:
@@ -91,21 +95,22 @@ class InputFile:
 
     @contextmanager
     def open_text(self, format_name: str = "text") -> Iterator[IO[str]]:
-        if "\0" in self.start and not self.start.startswith("NUMPY", 1):
-            raise InputError(f"{self.path} is not UTF-8 text: it has zero bytes. Save it as UTF-8.")
+        if verdict := other_format(self._first_bytes):
+            raise InputError(f"{self.path} {verdict}")
         if self.extent.longest_line > limits.LINE_BYTES:
             raise InputError(f"{self.path} has a line of over {limits.LINE_BYTES:,} bytes, which is the limit.")
-        for banner, verdict in _OTHER_FORMATS.items():
-            if re.match(banner, self.start, re.IGNORECASE):
-                raise InputError(f"{self.path} {verdict}")
         with self.parsing(format_name), io.TextIOWrapper(self.open_bytes(), encoding="utf-8-sig") as text:
             yield text
 
-    @cached_property
+    @property
     def start(self) -> str:
         """The first characters, where a format has its banner."""
+        return self._first_bytes.decode("utf-8-sig", errors="replace")
+
+    @cached_property
+    def _first_bytes(self) -> bytes:
         with self.parsing("as a compressed file"), self.open_bytes() as stream:
-            return stream.read(min(self.extent.size, 4096)).decode("utf-8-sig", errors="replace")
+            return stream.read(min(self.extent.size, 4096))
 
     @cached_property
     def extent(self) -> Extent:
@@ -142,14 +147,47 @@ class InputFile:
         """Say whether the user said that no column has the role."""
         return NONE in self.asked.get(role, ())
 
-    def asked_name(self, role: str, names: Sequence[str]) -> int | None:
-        """Return the place of the name that the user gave for a role. An exact match wins over a loose one."""
-        for name in self.asked.get(role, ()):
-            for spelling in (str, header_word):
-                if name != NONE and spelling(name) and spelling(name) in map(spelling, names):
-                    self.answered.add((role, name))
-                    return list(map(spelling, names)).index(spelling(name))
+    def unscoped(self, name: str) -> str:
+        """Return a column's name or place without this file before it, as in `labels.csv:2` or `edges:score`."""
+        scope, colon, rest = name.partition(":")
+        return rest.strip() if colon and scope in (self.path.name, self.part) else name
+
+    def find_name(self, name: str, names: Sequence[str]) -> int | None:
+        """Return the place of a name that the user gave. An exact match wins over a loose one."""
+        if name != self.unscoped(name) and is_place(self.unscoped(name)):
+            return None
+        name = self.unscoped(name)
+        for spelling in (str, header_word):
+            if name != NONE and spelling(name) and spelling(name) in map(spelling, names):
+                return list(map(spelling, names)).index(spelling(name))
         return None
+
+    def asked_name(self, role: str, names: Sequence[str]) -> int | None:
+        """Return the place of the first of a role's names that is among these."""
+        for name in self.asked.get(role, ()):
+            if (place := self.find_name(name, names)) is not None:
+                self.answered.add((role, name))
+                return place
+        return None
+
+    def has_name_for(self, role: str) -> bool:
+        """Say whether the user gave a role's column by a name, and not only by a place."""
+        return not all(is_place(self.unscoped(name)) for name in self.asked.get(role, ()))
+
+    def is_named_in(self, cells: Sequence[str], roles: Iterable[str], with_conditions: bool = True) -> bool:
+        """Say whether a row has a name that the user gave to a column, which makes it the header."""
+        names = [name for role in roles for name in self.asked.get(role, ())]
+        if with_conditions:
+            names += [*self.asked.get("ignore", ()), *(condition.column for condition in self.options.conditions)]
+        return any(self.find_name(name, cells) is not None for name in names if not is_place(self.unscoped(name)))
+
+    def take_condition(self, condition: Condition, place: int = 0) -> None:
+        """Take note that a condition applies to this file's column at a place."""
+        self.answered.add(("where", condition.column))
+        column = self.unscoped(condition.column)
+        own = condition._replace(column=f"{self.part}:{place + 1 if is_place(column) else column}")
+        if own not in self.conditions:
+            self.conditions.append(own)
 
     def column_option(self, **names: object) -> str:
         return self.options.spell(column=names)
@@ -186,13 +224,28 @@ class InputFile:
         return {"path": str(self.path), **found, "columns": self.roles, "skipped": self.skipped, "notes": self.notes}
 
 
-def check_answered(files: Sequence[InputFile], roles: Iterable[str]) -> None:
-    """Refuse a column that the user named and none of the files has."""
+def check_answered(files: Sequence[InputFile], roles: Iterable[str], only_own: bool = False) -> None:
+    """Refuse a column that the user named and none of the files has. `where` counts as a role.
+
+    With `only_own`, a column counts only if the user said that it is in the first of these files.
+    """
     answered = {answer for file in files for answer in file.answered}
     for role in roles:
-        for name in files[0].asked.get(role, ()):
-            if name != NONE and (role, name) not in answered:
-                known = {cell for file in files for cell in file.header or () if cell}
-                paths = " or ".join(str(file.path) for file in files)
-                advice = suggestion(name, known) if known else "No header was found."
-                raise InputError(f"There is no column {shown(name)} in {paths}, to take the role {role}. {advice}")
+        names = [one.column for one in files[0].options.conditions] if role == "where" else files[0].asked.get(role, ())
+        for name in names:
+            is_meant = not only_own or files[0].unscoped(name) != name
+            if is_meant and name != NONE and (role, name) not in answered:
+                raise _no_such_column(files, role, name)
+
+
+def _no_such_column(files: Sequence[InputFile], role: str, name: str) -> InputError:
+    known = list(dict.fromkeys(cell for file in files for cell in file.header or () if cell))
+    paths = " or ".join(str(file.path) for file in files)
+    purpose = {"where": "to keep rows by", "ignore": "to ignore"}.get(role, f"to take the role {role}")
+    if is_place(name) and role in ("where", "ignore"):
+        advice = f"Say which file the place is in, as in {files[0].path.name}:{name}."
+    elif known:
+        advice = suggestion(name, difflib.get_close_matches(name, known) or known[:_MOST_NAMES_SHOWN])
+    else:
+        advice = "No header was found."
+    return InputError(f"There is no column {shown(name)} in {paths}, {purpose}. {advice}")

@@ -15,13 +15,18 @@ _TEXT = _zipped(".txt", ".csv", ".tsv")
 _TYPED_TABLES = (".xlsx", ".parquet")
 _GRAPHS = _zipped(".sif", ".graphml", ".gml", ".mtx", ".edgelist")
 _GENE_SETS = _zipped(".gmt")
+_ANNOTATIONS = _zipped(".maf", ".gaf", ".hpoa", ".rtab")
 ARRAYS = (".npy", ".pth", ".pt")
 _VECTORS = _zipped(".emb", ".emd", ".vec")
-_DATA = (*_TEXT, *_TYPED_TABLES, *_GRAPHS, *_GENE_SETS, *ARRAYS, *_VECTORS, ".npz", ".zip", ".xls", ".tab", ".gz")
+_OTHERS = (".npz", ".zip", ".xls", ".tab", ".gz", ".bz2", ".xz", ".cx", ".cx2", ".cyjs", ".obo")
+_DATA = (*_TEXT, *_TYPED_TABLES, *_GRAPHS, *_GENE_SETS, *_ANNOTATIONS, *ARRAYS, *_VECTORS, *_OTHERS)
 _NOTES = ("readme", "license", "licence", "requirements", "changelog", ".", "~$")
 
 EDGE_STEMS = ("edge_list", "edges", "edgelist")
 _MEMBERSHIP_STEMS = ("memberships", "membership", "members")
+# These are the names in a study from cBioPortal.
+_MUTATION_STEMS = ("data_mutations", "data_mutations_extended")
+_CLINICAL_STEMS = ("data_clinical_sample", "data_clinical_patient")
 
 
 @dataclass(frozen=True)
@@ -105,10 +110,12 @@ def _find_subgraphs(present: list[Path], option: str) -> list[Path]:
     main = _only(present, option, ("subgraphs",), (*_zipped(".pth"), *_TEXT), (*_GENE_SETS, *_TYPED_TABLES))
     members = _only(present, option, _MEMBERSHIP_STEMS, _TEXT, _TYPED_TABLES)
     if not main and not members:
-        main = _only(present, option, None, _GENE_SETS)
+        main = _only(present, option, None, _GENE_SETS, _ANNOTATIONS) or _only(present, option, _MUTATION_STEMS, _TEXT)
     if not main and not members:
         return []
-    tables = (_only(present, option, (stem,), _TEXT, _TYPED_TABLES) for stem in ("labels", "splits"))
+    tables = [_only(present, option, (stem,), _TEXT, _TYPED_TABLES) for stem in ("labels", "splits")]
+    if not tables[0]:
+        tables += [_only(present, option, (stem,), _TEXT, _TYPED_TABLES) for stem in ("clinical", *_CLINICAL_STEMS)]
     return [path for path in (main, members, *tables) if path]
 
 

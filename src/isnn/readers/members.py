@@ -14,8 +14,8 @@ from isnn.errors import InputError
 from isnn.graph.matrices import from_pairs
 from isnn.io.console import counted
 from isnn.readers import limits
-from isnn.readers.cells import NEVER_NAMES
-from isnn.readers.ids import KnownIds
+from isnn.readers.ids import KnownIds, is_rounded
+from isnn.readers.missing import USUAL_MISSING
 from isnn.readers.options import UnknownNodes
 from isnn.readers.text import shown, some
 
@@ -26,6 +26,7 @@ _SPELLINGS = {
     "letter case": str.casefold,
     "leading zeros": lambda name: name.lstrip("0"),
     "a version number at the end": lambda name: re.sub(r"\.\d+$", "", name),
+    "punctuation": lambda name: re.sub(r"[-_.\s]", ".", name),
     "a prefix": lambda name: re.sub(r"^(\d+\.|[^:]+:|[A-Za-z]+_?(?=\d{1,7}$))", "", name),
 }
 
@@ -61,6 +62,8 @@ class Subgraph:
     """The members that were left out, as the graph lacks them."""
     other_columns: dict[str, str | None] = field(default_factory=dict)
     """Its cell in each column that has no role, by the header's name. None means that its rows disagree there."""
+    cell_places: dict[str, str] = field(default_factory=dict)
+    """Where each of those cells stands, if not in the subgraph's first row."""
 
 
 def match_members(
@@ -76,10 +79,11 @@ def match_members(
     for subgraph in subgraphs:
         if not subgraph.nodes and policy != "drop":
             raise InputError(
-                f"{subgraph.where}: the subgraph has no nodes: no members are given for {shown(subgraph.name)}."
+                f"{subgraph.where}: the subgraph has no nodes: no members are given for {shown(subgraph.name)}. "
+                "It is left out with the members that the graph lacks, if those are dropped."
             )
         if "" in subgraph.nodes:
-            raise InputError(f"{subgraph.nodes['']}: a member has no id. Is the file cut off?")
+            raise InputError(f"{subgraph.nodes['']}: a member has no id.")
         if not all(node in known.ids for node in subgraph.nodes):
             subgraph.nodes = {known.find(node) or node: where for node, where in subgraph.nodes.items()}
             for node, where in subgraph.nodes.items():
@@ -92,12 +96,12 @@ def match_members(
 
     members = {node for subgraph in subgraphs for node in subgraph.nodes}
     share = f"{len(unknown):,} of {counted(len(members), 'distinct member')}"
-    cause = _likely_cause(unknown, node_ids, most=2 * len(unknown) > len(members))
+    cause = _likely_cause(unknown, node_ids, nearly_all=len(unknown) > 0.8 * len(members))
     if policy == "error":
         node, where = next(iter(unknown.items()))
         raise InputError(f"{where}: the node {shown(node)} is not in the graph, which lacks {share}.{cause} {advice}")
     if policy == "isolate":
-        if marks := [node for node in unknown if node in NEVER_NAMES]:
+        if marks := [node for node in unknown if node in USUAL_MISSING and not USUAL_MISSING.may_be_name(node)]:
             raise InputError(f"{unknown[marks[0]]}: the member {shown(marks[0])} is a missing value, and no node.")
         log.warning(f"The graph lacks {share}, which are added as isolated nodes: {some(unknown)}.{cause}")
         return list(subgraphs), list(unknown)
@@ -127,21 +131,30 @@ def _drop(subgraphs: Sequence[Subgraph], unknown: Collection[str], lacking: str)
     return kept
 
 
-def _likely_cause(unknown: Collection[str], node_ids: Collection[str], most: bool) -> str:
-    """Return a sentence on why members are unknown, if most of them share a cause or most members are unknown."""
+def spelling_difference(unknown: Collection[str], ids: Collection[str]) -> tuple[str, str, str] | None:
+    """Return how most of the unknown names differ from some of the ids, with an example of a name and its id."""
     sample = list(islice(unknown, 1000))
     for difference, stem in _SPELLINGS.items() if sample else ():
         wanted = {stem(name): name for name in sample}
-        pairs = {wanted[key]: node for node in node_ids if (key := stem(node)) in wanted}
+        pairs = {wanted[key]: other for other in ids if (key := stem(other)) in wanted}
         if difference == "a prefix":
             # One of the two must be the bare id, because n0 and b0 are not one id in two spellings.
-            pairs = {member: node for member, node in pairs.items() if stem(node) in (member, node)}
+            pairs = {name: other for name, other in pairs.items() if stem(other) in (name, other)}
         if 2 * len(pairs) > len(sample):
-            member, node = next(iter(pairs.items()))
-            return f" The likely cause is {difference}: the graph has {shown(node)} for {shown(member)}."
+            return difference, *next(iter(pairs.items()))
+    return None
+
+
+def _likely_cause(unknown: Collection[str], node_ids: Collection[str], nearly_all: bool) -> str:
+    """Return a sentence on why members are unknown, if most of them share a cause or nearly all members are so."""
+    if found := spelling_difference(unknown, node_ids):
+        difference, member, node = found
+        return f" The likely cause is {difference}: the graph has {shown(node)} for {shown(member)}."
+    if rounded := next(filter(is_rounded, unknown), None):
+        return f" The likely cause is that a spreadsheet rounded long ids to a few digits, as in {shown(rounded)}."
     if "0" in unknown and "1" in node_ids:
         return " The likely cause is that the subgraphs count nodes from 0, and the graph from 1."
-    if not most:
+    if not nearly_all:
         return ""
     return f" The likely cause is another kind of id, or another graph. The nodes are {some(node_ids)}."
 

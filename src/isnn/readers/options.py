@@ -3,15 +3,20 @@
 import json
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, model_validator
 
 from isnn.io.settings import Settings, split_commas, suggestion
+from isnn.readers.conditions import Condition
+from isnn.readers.missing import MissingValues
 
 EDGE_ROLES = ("source", "target", "weight")
-ROLES = (*EDGE_ROLES, "subgraph", "node", "nodes", "label", "split", "fold", "group", "time")
+MEMBER_ROLES = ("node", "nodes")
+DESCRIBING_ROLES = ("label", "split", "fold", "group", "time")
+SUBGRAPH_ROLES = (*MEMBER_ROLES, "subgraph", *DESCRIBING_ROLES)
+ROLES = (*EDGE_ROLES, *SUBGRAPH_ROLES, "feature", "ignore")
 NONE = "none"
 """In place of a column's name or of the features' file, this says that there is none."""
 UnknownNodes = Literal["error", "drop", "isolate"]
@@ -73,6 +78,18 @@ def _as_names(value: Any) -> list[Any]:
     return list(dict.fromkeys(filter(None, names)))
 
 
+def _as_words(value: Any) -> list[str]:
+    return list(dict.fromkeys(str(word).strip() for word in _as_list(value)))
+
+
+def _as_conditions(value: Any) -> list[str]:
+    """A mapping has the value, or the values, to keep in each column. There, None stands for a missing value."""
+    if isinstance(value, Mapping):
+        pairs = ((column, one) for column, values in value.items() for one in _as_list(values) or [None])
+        value = [f"{column}={'' if one is None else one}" for column, one in pairs]
+    return list(dict.fromkeys(str(Condition.parse(str(item))) for item in _as_list(value)))
+
+
 Name = Annotated[str, BeforeValidator(as_text)]
 
 
@@ -84,17 +101,35 @@ class ReadOptions(Settings):
     features: Name | None = None
     column: Annotated[dict[str, tuple[str, ...]], BeforeValidator(_as_columns)] = {}  # noqa: RUF012, pydantic copies it
     format: Annotated[tuple[Format, ...], BeforeValidator(_as_list)] = ()
+    missing: Annotated[tuple[str, ...], BeforeValidator(_as_words)] = ()
+    where: Annotated[tuple[str, ...], BeforeValidator(_as_conditions)] = ()
     unknown_nodes: UnknownNodes = "error"
     directed: bool | None = None
     repeats: Repeats | None = None
     covariates: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_a_missing_word(cls, values: Any) -> Any:
+        """For any other option, the text None or null means that it is not given."""
+        if isinstance(values, Mapping) and isinstance(values.get("missing"), str):
+            return {**values, "missing": [values["missing"]]}
+        return values
+
+    @property
+    def missing_values(self) -> MissingValues:
+        return MissingValues(self.missing, without_usual="na-text" in self.format)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [Condition.parse(text) for text in self.where]
+
     def without_labels(self) -> Self:
-        """Return these options for subgraphs whose labels, splits, folds and groups are not read."""
-        declined = dict.fromkeys(("label", "split", "fold", "group", "time"), (NONE,))
+        """Return these options for subgraphs whose labels, splits, folds, groups and times are not read."""
+        declined = dict.fromkeys(DESCRIBING_ROLES, (NONE,))
         return self.model_copy(update={"column": self.column | declined})
 
-    def spell(self, **settings: str | bool | Mapping[str, object]) -> str:
+    def spell(self, **settings: str | bool | Sequence[str] | Mapping[str, object]) -> str:
         """Return settings as this user would type them, for the advice in a message."""
         return ", ".join(
             f"{key}={value if isinstance(value, bool) else json.dumps(value, ensure_ascii=False)}"
@@ -105,12 +140,14 @@ class ReadOptions(Settings):
 class CommandOptions(ReadOptions):
     """Options that came from the command line, where advice must name flags."""
 
-    def spell(self, **settings: str | bool | Mapping[str, object]) -> str:
+    def spell(self, **settings: str | bool | Sequence[str] | Mapping[str, object]) -> str:
         flags = []
         for key, setting in settings.items():
             if isinstance(setting, bool):
                 flags.append(f"--{key}" if setting else f"--un{key}")
                 continue
-            values = [setting] if isinstance(setting, str) else [f"{role}={name}" for role, name in setting.items()]
+            values = _as_list(setting)
+            if isinstance(setting, Mapping):
+                values = [f"{role}={name}" for role, names in setting.items() for name in _as_list(names)]
             flags += [f"--{key.replace('_', '-')} {shlex.quote(value)}" for value in values]
         return " ".join(flags)

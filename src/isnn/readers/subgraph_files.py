@@ -1,22 +1,25 @@
-"""Tells each subgraph file's format, reads it, and joins the files on the subgraphs' names."""
+"""Tells each subgraph file's format, and reads it into the join."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache, partial
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from isnn.errors import InputError
-from isnn.readers import limits
-from isnn.readers.cells import lists_nodes
-from isnn.readers.formats import gmt, subgraph_lines, subgraph_table
-from isnn.readers.ids import KnownIds, plain_spelling
+from isnn.io.console import counted
+from isnn.readers import places
+from isnn.readers.cells import lists_nodes, node_list
+from isnn.readers.formats import gmt, label_table, member_matrix, subgraph_columns, subgraph_lines, subgraph_table
+from isnn.readers.formats.matrix_cells import cell_test
+from isnn.readers.formats.member_matrix import Matrix
+from isnn.readers.ids import KnownIds
 from isnn.readers.input_file import InputFile, check_answered
+from isnn.readers.join import Join, name_key
 from isnn.readers.members import Entry, Subgraph
-from isnn.readers.options import EDGE_ROLES, ReadOptions
-from isnn.readers.table import Table, is_place, no_header, read_table
-from isnn.readers.text import header_word, shown
-
-_VALUE_NAMES = ("value", "values", "weight", "abundance", "relativeabundance", "count", "counts", "expression")
+from isnn.readers.options import EDGE_ROLES, MEMBER_ROLES, NONE, SUBGRAPH_ROLES, ReadOptions
+from isnn.readers.table import Table, no_header, read_table
+from isnn.readers.text import header_word, some
+from isnn.readers.unknown_header import with_unknown_header
 
 
 def read_subgraphs(paths: Sequence[Path], node_ids: Collection[str]) -> list[Subgraph]:
@@ -28,125 +31,200 @@ def read_new_subgraphs(path: Path, node_ids: Collection[str], options: ReadOptio
     """Return the subgraphs to classify, without labels. Their file may also be a plain list of nodes."""
     file = InputFile(path, "subgraphs", options)
     file.asked = {role: names for role, names in options.without_labels().column.items() if role not in EDGE_ROLES}
-    subgraphs = join_files([file], node_ids, to_classify=True)
-    check_answered([file], file.asked)
+    subgraphs = _Reading([file], node_ids, to_classify=True).joined()
+    check_answered([file], SUBGRAPH_ROLES)
+    # The other options may be meant for the files of a later graph.
+    later = {"edges": options.edges, "features": options.features}
+    later_files = [_with_columns_found(name, part, options) for part, name in later.items() if name not in (None, NONE)]
+    check_answered([file, *later_files], ("where", "ignore", "feature"))
     return subgraphs
 
 
-def join_files(files: Sequence[InputFile], node_ids: Collection[str], to_classify: bool = False) -> list[Subgraph]:
-    nodes = KnownIds(node_ids)
-    subgraphs: dict[str, Subgraph] = {}
-    for file in files:
-        _add(subgraphs, file, _read_entries(file, nodes, subgraphs, to_classify))
-    if not subgraphs:
-        raise InputError(f"{files[0].path} has no subgraphs.")
+def _with_columns_found(name: object, part: str, options: ReadOptions) -> InputFile:
+    """Return a file that knows which of the user's columns it has, from its first rows alone."""
+    file = InputFile(Path(str(name)).expanduser(), part, options, quiet=True)
+    asked = [(role, column) for role in ("ignore", "feature") for column in options.column.get(role, ())]
+    asked += [("where", condition.column) for condition in options.conditions]
+    # A file that is no table has no columns.
+    with suppress(InputError):
+        if asked:
+            table = read_table(file, lambda cells, is_first: file.is_named_in(cells, ["feature"]))
+            table.record("table", {})
+            for role, column in asked:
+                table.place_of(column, role)
+            cell_test(file)
+    return file
+
+
+def join_files(files: Sequence[InputFile], node_ids: Collection[str], has_features: bool = False) -> list[Subgraph]:
+    """Return the subgraphs of the files. Some may have no members, and a warning has then said so."""
+    subgraphs = _Reading(files, node_ids, has_features=has_features).joined()
     # The role `node` may be meant for the features or the graph.
-    check_answered(files, (role for role in subgraph_table.USUAL_NAMES if role != "node"))
-    if not any(subgraph.nodes for subgraph in subgraphs.values()):
-        raise InputError(
-            f"{' with '.join(str(file.path) for file in files)} names no members. Name their column with "
-            f"{files[0].column_option(nodes='NAME')} if a cell lists them all, "
-            f"or with {files[0].column_option(node='NAME')} if there is one in each row."
+    check_answered(files, (role for role in SUBGRAPH_ROLES if role != "node"))
+    return subgraphs
+
+
+class _Reading:
+    """Opens all files before it reads any, because the format and the columns of one may depend on the others."""
+
+    def __init__(
+        self,
+        files: Sequence[InputFile],
+        node_ids: Collection[str],
+        to_classify: bool = False,
+        has_features: bool = False,
+    ) -> None:
+        self.files = files
+        self.nodes = KnownIds(node_ids)
+        self.to_classify = to_classify
+        self.join = Join(self.nodes)
+        self.tables = {file: self._open(file) for file in files if not self._is_gmt(file)}
+        with_columns = [table for file, table in self.tables.items() if not self._is_subgnn(file)]
+        places.assign_member_places(with_columns, self.nodes, files[0], has_features)
+        self.with_members = [file for file in files if self._has_members(file)]
+        self.describing = [file for file in files if file not in self.with_members]
+        if not self.with_members:
+            # A matrix has the members, or else the first file has them in some other way or not at all.
+            matrices = (file for file in files[1:] if member_matrix.find(self.tables[file], self.nodes))
+            self.with_members.append(next(matrices, files[0]))
+            self.describing.remove(self.with_members[0])
+        member_tables = [self.tables[file] for file in self.with_members if file in self.tables]
+        places.assign_other_places(member_tables, [self.tables[file] for file in self.describing])
+
+    def _is_gmt(self, file: InputFile) -> bool:
+        # A format that the user names is that of the members, which come first.
+        is_named = file.says("gmt", "gmt-no-descriptions") and file is self.files[0] and file.is_text
+        return file.ending == ".gmt" or is_named
+
+    def _is_subgnn(self, file: InputFile) -> bool:
+        return file.ending == ".pth" or (file.says("subgnn") and file is self.files[0])
+
+    def _open(self, file: InputFile) -> Table:
+        return read_table(file, no_header) if self._is_subgnn(file) else subgraph_columns.open_table(file, self.nodes)
+
+    def _has_members(self, file: InputFile) -> bool:
+        if self._is_gmt(file) or self._is_subgnn(file):
+            return True
+        table = self.tables[file]
+        if subgraph_columns.has_members(table, file is self.files[0]):
+            return True
+        if not table.header and not places.bare_places(table, "subgraph"):
+            return subgraph_lines.are_subgnn_lines(table, self.nodes) or self._is_wholly_a_matrix(table)
+        return self._is_wholly_a_matrix(table)
+
+    def _is_wholly_a_matrix(self, table: Table) -> bool:
+        """A clinical table may have a few columns that are named after genes, and those are no members."""
+        if len(self.files) == 1 or not (matrix := member_matrix.find(table, self.nodes)):
+            return False
+        if matrix.node_place is not None:
+            return table.file is self.files[0] or 2 * matrix.node_count > len(matrix.table.sample) > matrix.table.width
+        return table.file is self.files[0] or matrix.node_count > max(matrix.table.width // 2, 4)
+
+    def joined(self) -> list[Subgraph]:
+        for file in self.with_members:
+            self.join.add_members(file, self._entries(file))
+        if not self.join.subgraphs:
+            raise InputError(f"{self.with_members[0].path} has no subgraphs.")
+        self._tell_of_empty_subgraphs()
+        label_table.join_all([self.tables[file] for file in self.describing], self.join)
+        return self.join.finish()
+
+    def _entries(self, file: InputFile) -> Iterable[Entry]:
+        nodes = self.nodes
+        if self._is_gmt(file):
+            return gmt.read(file, nodes)
+        table = self.tables[file]
+        has_places = bool(file.roles_by_place & set(MEMBER_ROLES))
+        if has_places:
+            table = with_unknown_header(table, partial(_lists_any_node, nodes), needs_contrast=not nodes.ids)
+        is_one_column = table.header and len(table.free_places) == 1 and not file.asked.keys() & MEMBER_ROLES
+        if self.to_classify and is_one_column and header_word(table.names[-1]) not in ("nodes", "nodeids"):
+            return subgraph_lines.read_node_list(table, nodes)
+        is_bare = not table.header and not has_places
+        if self._is_subgnn(file) or (is_bare and subgraph_lines.are_subgnn_lines(table, nodes)):
+            return subgraph_lines.read_subgnn(table, nodes, with_labels=not self.to_classify)
+        return self._table_entries(table)
+
+    def _table_entries(self, table: Table) -> Iterable[Entry]:
+        file = table.file
+        nodes = self.nodes
+        other_cells = {cell for other in self.describing for row in self.tables[other].sample for cell in row.cells}
+        columns = subgraph_columns.member_columns(table, nodes, other_cells) if self._names_members(table) else None
+        is_list = columns is not None and _is_a_list(table, columns.places)
+        if not is_list and (matrix := member_matrix.find(table, nodes)):
+            return self._matrix_entries(matrix)
+        if columns is None:
+            if self.to_classify and not table.header and (table.width - table.margin == 1 or table.separator in " ,;"):
+                return subgraph_lines.read_node_list(Table(file, "\t", no_header), nodes)
+            raise _no_members(table, nodes)
+        table.check_title(lambda cell: lists_nodes(cell, nodes), "Move the header to the top.")
+        table.record(f"table of {columns.known.source}" if columns.known else "subgraph table", columns.places)
+        subgraph_columns.check_member_columns(table, columns.places, nodes)
+        _advise_other_member_column(table, columns.places, nodes)
+        self._note_left_out(table, columns.places.get("subgraph"))
+        return subgraph_table.read(table, columns, nodes)
+
+    def _names_members(self, table: Table) -> bool:
+        return subgraph_columns.has_members(table, table.file is self.files[0])
+
+    def _matrix_entries(self, matrix: Matrix) -> Iterable[Entry]:
+        if matrix.node_place is None:
+            self._note_left_out(matrix.table, next(iter(subgraph_columns.name_places(matrix.table)), None))
+        return member_matrix.read(matrix, self.nodes)
+
+    def _note_left_out(self, table: Table, name_place: int | None) -> None:
+        """A row of labels is no stranger if `where` left out the rows of its members."""
+        if table.conditions and name_place is not None:
+            self.join.left_out.update(map(name_key, table.distinct([name_place])[name_place]))
+
+    def _tell_of_empty_subgraphs(self) -> None:
+        subgraphs = self.join.subgraphs.values()
+        empty = [subgraph for subgraph in subgraphs if not subgraph.nodes]
+        if len(empty) == len(subgraphs):
+            raise InputError(f"{empty[0].where}: no subgraph has a member.")
+        if empty and not self.to_classify:
+            names = some([subgraph.name for subgraph in empty])
+            self.files[0].warn(
+                f"{empty[0].where}: left out {counted(len(empty), 'subgraph')} with no members: {names}."
+            )
+
+
+def _is_a_list(table: Table, columns: dict[str, int]) -> bool:
+    """Say whether a table surely lists members. One with no subgraphs' names and a column `genes` may be a matrix."""
+    if "subgraph" in columns or "nodes" not in columns:
+        return "subgraph" in columns
+    return "nodes" in table.file.asked or header_word(table.names[columns["nodes"]]) not in ("genes", "proteins")
+
+
+def _lists_any_node(nodes: KnownIds, cell: str) -> bool:
+    return any(node in nodes for node in node_list(cell, nodes))
+
+
+def _advise_other_member_column(table: Table, columns: dict[str, int], nodes: KnownIds) -> None:
+    """Where the graph has none of a column's first members, name another column that it has some of."""
+    place = next(columns[role] for role in MEMBER_ROLES if role in columns)
+    if not nodes.ids or any(_lists_any_node(nodes, cell) for cell in table.column(place)):
+        return
+    if advice := subgraph_columns.member_advice(table, nodes, columns.values()):
+        table.file.warn(f"{table.file.path}: the graph has none of the first members.{advice}")
+
+
+def _no_members(table: Table, nodes: KnownIds) -> InputError:
+    file = table.file
+    named = with_unknown_header(table, partial(_lists_any_node, nodes), needs_contrast=False)
+    advice = subgraph_columns.member_advice(named, nodes)
+    if not advice and member_matrix.is_of_other_ids(table):
+        return table.refusal(
+            "This looks like a matrix of 0 and 1, but neither its columns nor its rows are named after the graph's "
+            f"nodes, which are {some(nodes.ids)}."
         )
-    return list(subgraphs.values())
-
-
-def _read_entries(file: InputFile, nodes: KnownIds, earlier: Collection[str], to_classify: bool) -> Iterable[Entry]:
-    # A format that the user names is that of the members, which come first.
-    if file.ending == ".gmt" or (file.says("gmt", "gmt-no-descriptions") and not earlier and file.is_text):
-        return gmt.read(file, nodes)
-    is_subgnn = file.ending == ".pth" or (file.says("subgnn") and not earlier)
-    table = read_table(file, no_header if is_subgnn else partial(subgraph_table.is_header, file, nodes))
-    has_places = any(is_place(name) for role in ("subgraph", "nodes") for name in file.asked.get(role, ()))
-    is_one_column = table.header and table.width - table.first_named == 1 and not file.asked.keys() & {"node", "nodes"}
-    if to_classify and is_one_column and header_word(table.names[-1]) not in ("nodes", "nodeids"):
-        return subgraph_lines.read_node_list(table, nodes)
-    if table.header or has_places:
-        table.check_title(lambda cell: cell in earlier or lists_nodes(cell, nodes), "Move the header to the top.")
-        return subgraph_table.read(table, subgraph_table.find_places(table, nodes), nodes)
-    is_named = any(cell in earlier and cell not in nodes for cell in table.column(0))
-    if is_subgnn or (not is_named and subgraph_lines.are_subgnn_lines(table, nodes)):
-        return subgraph_lines.read_subgnn(table, nodes, with_labels=not to_classify)
-    if to_classify and (table.width - table.margin == 1 or table.separator in " ,;"):
-        return subgraph_lines.read_node_list(Table(file, "\t", no_header), nodes)
-    raise table.refusal(
+    if table.header:
+        return InputError(
+            f"{file.path} names no members. Name their column with {file.column_option(nodes='NAME')} if a cell lists "
+            f"them all, or with {file.column_option(node='NAME')} if there is one in each row.{advice}"
+        )
+    return table.refusal(
         f"Expected a header such as subgraph,nodes,label. Name the columns with {file.column_option(subgraph='NAME')}, "
-        "and likewise for nodes, node and label, or give their places from 1 if there is no header. "
-        f"For those formats, give {file.format_option('gmt')} or {file.format_option('subgnn')}."
+        "and likewise for nodes, node and label, or give their places from 1. "
+        f"For those formats, give {file.format_option('gmt')} or {file.format_option('subgnn')}.{advice}"
     )
-
-
-def _add(subgraphs: dict[str, Subgraph], file: InputFile, entries: Iterable[Entry]) -> None:
-    """Add a file's rows to the subgraphs, whose keys ignore how a spreadsheet respells a name."""
-    # Subgraphs without names are numbered on from those of earlier files.
-    first_number = sum(bool(subgraph.nodes) for subgraph in subgraphs.values())
-    earlier_labels = {key: set(subgraph.labels) for key, subgraph in subgraphs.items() if subgraph.labels}
-    labelled_members: dict[tuple[str, str], set[str]] = defaultdict(set)
-    are_lists = False
-    plain = cache(plain_spelling)
-    for number, entry in enumerate(entries, first_number):
-        name = str(number) if entry.name is None else entry.name
-        # isnn's own CSV files put an apostrophe before a name that a spreadsheet would run.
-        key = plain(name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name)
-        if key not in subgraphs:
-            subgraphs[key] = Subgraph(name, entry.where)
-            limits.check("subgraphs", len(subgraphs), file.path)
-        subgraph = subgraphs[key]
-        are_lists = are_lists or len(entry.nodes) > 1
-        if are_lists and entry.nodes and subgraph.nodes and subgraph.nodes.keys() != set(entry.nodes):
-            _refuse_merging(file, entry.where, f"{shown(name)} is named again with other members")
-        if key in earlier_labels and not earlier_labels[key].issuperset(entry.labels):
-            _refuse_merging(file, entry.where, f"{shown(name)} has other labels in an earlier file")
-        for label in entry.labels if len(entry.nodes) == 1 else ():
-            labelled_members[key, plain(label)].add(entry.nodes[0])
-        _merge(subgraph, entry)
-    if "node" in file.roles:
-        _refuse_values_of_members(file, subgraphs.values())
-    first_members: dict[str, set[str]] = {}
-    for (key, _), members in labelled_members.items():
-        if first_members.setdefault(key, members) != members:
-            _refuse_merging(file, subgraphs[key].where, f"the members of {shown(key)} have different labels")
-
-
-def _refuse_values_of_members(file: InputFile, subgraphs: Collection[Subgraph]) -> None:
-    """Refuse a column such as `abundance`, as a member whose value means that it is absent would count as present."""
-    for name in file.header or ():
-        if header_word(name) not in _VALUE_NAMES or file.says("no-member-values"):
-            continue
-        if varied := next((one for one in subgraphs if one.other_columns.get(name, "") is None), None):
-            raise InputError(
-                f"{varied.where}: the column {shown(name)} gives each member of {shown(varied.name)} a value, and "
-                "members can have no values. To use the members without them, delete any row whose value "
-                f"means absent, and give {file.format_option('no-member-values')}."
-            )
-
-
-def _refuse_merging(file: InputFile, where: str, problem: str) -> None:
-    if not file.says("merge-rows"):
-        raise InputError(
-            f"{where}: {problem}. If these are different subgraphs, give each its own name. To make one subgraph "
-            f"with all the members and labels of a name's rows, give {file.format_option('merge-rows')}."
-        )
-
-
-def _merge(subgraph: Subgraph, entry: Entry) -> None:
-    for node in entry.nodes:
-        subgraph.nodes.setdefault(node, entry.where)
-    subgraph.labels.update(entry.labels)
-    if entry.time:
-        subgraph.times.setdefault(entry.time, entry.where)
-    for name, cell in entry.other_columns.items():
-        # A value that is written in only one of a subgraph's rows stands for all of them.
-        if subgraph.other_columns.setdefault(name, cell) == "":
-            subgraph.other_columns[name] = cell
-        elif cell and subgraph.other_columns[name] != cell:
-            subgraph.other_columns[name] = None
-    for role in ("split", "fold", "group"):
-        if (new := getattr(entry, role)) is None:
-            continue
-        if (old := getattr(subgraph, role)) not in (None, new):
-            raise InputError(
-                f"{entry.where}: the subgraph {shown(subgraph.name)} has the {role} {shown(new)} here, "
-                f"and {shown(old)} above."
-            )
-        setattr(subgraph, role, new)

@@ -8,7 +8,8 @@ from isnn.errors import InputError
 from isnn.readers.edges import Edges, Members
 from isnn.readers.formats.edge_names import are_placeholders, named_pairs
 from isnn.readers.frames import COMMENT_MARKS
-from isnn.readers.table import Table, counts_up, is_place
+from isnn.readers.raw_table import counts_up
+from isnn.readers.table import Table
 from isnn.readers.text import is_number, some
 
 # How a web address spells a letter that is not ASCII.
@@ -36,11 +37,11 @@ def check(table: Table, places: dict[str, int], edges: Edges, members: Members) 
         return
     if not file.says("hash-ids"):
         _check_commented_rows(table, edges, members)
-    is_named = any(not is_place(name) for name in file.asked.get("source", ()))
+    is_named = file.has_name_for("source")
     if table.header and not is_named:
         _check_header(table, places, edges)
     if not file.says("edge-list") and not is_named:
-        _check_other_headers(table, edges, members)
+        _check_other_headers(table, places, edges, members)
     if not table.header and not file.says("edge-list"):
         _check_first_row(table, places, edges, members)
     if "weight" in places and "weight" not in file.asked and (not table.header or are_placeholders(table.names)):
@@ -87,7 +88,7 @@ def _check_header(table: Table, places: dict[str, int], edges: Edges) -> None:
         raise table.refusal(f"The header's {some(nodes)} is also among the nodes. {advice}")
 
 
-def _check_other_headers(table: Table, edges: Edges, members: Members) -> None:
+def _check_other_headers(table: Table, places: dict[str, int], edges: Edges, members: Members) -> None:
     """Refuse a later row that may be a header or a footer.
 
     Such a row has the usual names, or has one of the few words among numbers, or follows a gap and joins nothing else.
@@ -95,7 +96,9 @@ def _check_other_headers(table: Table, edges: Edges, members: Members) -> None:
     degrees = np.add(*(np.bincount(ends, minlength=len(edges.names)) for ends in edges.ends))
     is_word = np.array([not is_number(name) for name in edges.names])
     are_numbered = is_word.sum() <= 2 and 5 * is_word.sum() < len(is_word)
-    after_gaps = set(np.flatnonzero(np.diff(np.asarray(edges.lines)) > 1)[-10:] + 1)
+    # Rows that were left out leave gaps too.
+    has_all_rows = not table.file.rows_left_out
+    after_gaps = set(np.flatnonzero(np.diff(np.asarray(edges.lines)) > 1)[-10:] + 1) if has_all_rows else set()
     for row in np.flatnonzero((is_word & (degrees <= 3))[edges.ends[0]]).tolist():
         ids = [edges.names[end] for end in edges.ends[:, row]]
         is_set_apart = row in after_gaps and len(after_gaps) < 10 and degrees[edges.ends[:, row]].max() == 1
@@ -106,17 +109,21 @@ def _check_other_headers(table: Table, edges: Edges, members: Members) -> None:
                 as_edge = table.file.column_option(**{role: table.file.roles[role] for role in ("source", "target")})
             raise InputError(
                 f"{edges.where(table.file, row)}: {some(ids)} looks like a second header or a footer, and not like "
-                f"an edge. Delete it, with any second table below it. If it is an edge, give {as_edge}."
+                f"an edge. To leave it out, give {table.where_option(places['source'], f'!={ids[0]}')}. Delete any "
+                f"second table below it. If it is an edge, give {as_edge}."
             )
 
 
 def _check_first_row(table: Table, places: dict[str, int], edges: Edges, members: Members) -> None:
-    """Refuse a first row that may be a header of unknown names, or the sizes of the graph."""
+    """Refuse a first row that may be the sizes of the graph. If it is a header, it only adds two lone nodes."""
     first = table.sample[0].cells
     ids = [first[places[role]] for role in ("source", "target") if places[role] < len(first)]
     rows = edges.ends.shape[1] - 1
     if rows and not any(is_number(name) or _is_used(edges, name, members) for name in ids):
-        raise table.refusal(f"The ids of the first row stand nowhere else in the dataset. {_either_advice(table)}")
+        table.file.warn(
+            f"{edges.where(table.file, 0)}: {some(ids)} is read as an edge, whose ends stand nowhere else in the "
+            f"dataset. {_either_advice(table)}"
+        )
     if rows > 3 and first[-1] == str(rows) and first[0] in (str(len(np.unique(edges.ends[:, 1:]))), *first[1:-1]):
         raise table.refusal(
             "The first row may be the numbers of nodes and edges. If so, delete it. "
@@ -133,12 +140,5 @@ def _check_unnamed_weights(table: Table, places: dict[str, int]) -> None:
     if all(map(_TIMESTAMP.fullmatch, weights)) or (len(weights) >= 5 and counts_up(weights) and weights[0] in "01"):
         without = file.column_option(weight="none")
         raise table.refusal(f"The last column looks like times or row numbers. If so, give {without}. {as_weights}")
-    if not all(map(str.isdigit, weights)):
-        return
-    if all(map(is_number, sources)) and not any(map(is_number, targets)):
+    if all(map(str.isdigit, weights)) and all(map(is_number, sources)) and not any(map(is_number, targets)):
         raise table.refusal(f"The rows look like SIF. If so, give {file.format_option('sif')}. {as_weights}")
-    are_shuffled = len(set(sources)) == len(sources) and 2 * len({*weights} & {*targets}) > len({*weights}) > 4
-    # A weighted path also has a first column that counts up.
-    if len(sources) >= 5 and (counts_up(sources) or are_shuffled) and targets[:-1] != sources[1:]:
-        later = file.column_option(source=first + 1, target=first + 2)
-        raise table.refusal(f"The first column looks like row numbers. If so, give {later}. {as_weights}")

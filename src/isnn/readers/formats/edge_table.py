@@ -1,23 +1,24 @@
 """Reads a table with an edge in each row."""
 
 import re
+from functools import partial
 
 import numpy as np
 
 from isnn.errors import InputError
-from isnn.io.console import counted
 from isnn.readers import limits
-from isnn.readers.cells import MISSING
+from isnn.readers.cells import SEPARATOR
 from isnn.readers.columns import Block, Column, as_list, encode, release_freed_memory
 from isnn.readers.edges import WEIGHT_NAMES, Edges, Members, are_invalid, best_naming, weight_advice
-from isnn.readers.formats import edge_checks
+from isnn.readers.formats import absent_rows, adjacency_table, edge_checks, edge_ends
 from isnn.readers.formats.edge_names import DATABASE_PAIRS, are_placeholders, named_pairs
 from isnn.readers.input_file import InputFile
-from isnn.readers.table import Table, is_place, read_table
+from isnn.readers.missing_ids import missing_ids, tell_of_rows_without
+from isnn.readers.table import Table, read_table, unique_names
 from isnn.readers.text import Numbers, header_word, is_number, shown, some
+from isnn.readers.unknown_header import with_unknown_header
 
 _FEWEST_ROWS_AT_ONCE = 500_000
-_DATABASE_BLANKS = {"-", "NULL", "\\N", "None", "n/a"}
 _NETWORKX_WEIGHT = re.compile(r"""^\{(?:.*['"]weight['"]:\s*(?:np\.\w+\()?'?([^,})']*))?.*""")
 
 
@@ -27,6 +28,10 @@ def read(file: InputFile, members: Members) -> Edges:
     table = read_table(file, lambda cells, is_first: _is_header(file, cells, is_first))
     if not table.sample:
         raise InputError(f"{file.path} has {'a header and ' if table.header else ''}no edges.")
+    if not named_pairs(table.names) and not file.says("edge-list"):
+        if "source" not in file.asked and (matrix := adjacency_table.find(table, members)):
+            return adjacency_table.read(matrix)
+        table = with_unknown_header(table, lambda cell: cell in members(), needs_contrast=True)
     words = [header_word(name) for name in table.names]
     is_biogrid = any(set(pair) <= set(words) for pair in DATABASE_PAIRS["BioGRID"])
     # BioGRID quotes no cell, and its free text has stray quotes.
@@ -36,18 +41,29 @@ def read(file: InputFile, members: Members) -> Edges:
         table.last_column_takes_rest = True
     places = _find_places(table, members, is_biogrid)
     table.record("edge table", places)
-    if unused := [name for place, name in enumerate(table.names) if name and place not in places.values()]:
-        file.skipped.append(f"the columns {some(unused, 8)}")
-        numeric = [name for name in unused if is_number(table.column(table.names.index(name))[0])]
-        if numeric and not is_biogrid and "weight" not in places and "weight" not in file.asked:
-            advice = file.column_option(weight=numeric[0] if len(numeric) == 1 else "NAME")
-            file.warn(f"{file.path} is read without weights. If they are in {some(numeric)}, give {advice}.")
+    file.member_checks.append(partial(edge_ends.check, table, places))
+    if table.header:
+        _account_for_unused_columns(table, places, may_have_weights=not is_biogrid)
     edges = _read_edges(table, places)
     edges.directed = _stated_direction(table, words)
     edges = without_missing_ids(file, edges, members, is_biogrid)
     edges = edge_checks.without_pandas_header(table, edges, members)
     edge_checks.check(table, places, edges, members)
     return edges
+
+
+def _account_for_unused_columns(table: Table, places: dict[str, int], may_have_weights: bool) -> None:
+    file = table.file
+    unused = [place for place in table.free_places if table.names[place] and place not in places.values()]
+    if not unused:
+        return
+    file.skipped.append(f"the columns {some(list(map(table.name_of, unused)), 8)}")
+    absent_rows.check_edges(table, unused)
+    unexplained = (place for place in unused if place not in table.conditions)
+    numeric = [table.name_of(place) for place in unexplained if is_number(table.column(place)[0])]
+    if numeric and may_have_weights and "weight" not in places and "weight" not in file.asked:
+        advice = file.column_option(weight=numeric[0] if len(numeric) == 1 else "NAME")
+        file.warn(f"{file.path} is read without weights. If they are in {some(numeric)}, give {advice}.")
 
 
 def _stated_direction(table: Table, words: list[str]) -> bool | None:
@@ -63,8 +79,11 @@ def _stated_direction(table: Table, words: list[str]) -> bool | None:
 def _is_header(file: InputFile, cells: list[str], is_first: bool) -> bool:
     if file.says("edge-list"):
         return False
-    if not all(is_place(name) for role in ("source", "target") for name in file.asked.get(role, ())):
-        return None not in (file.asked_name("source", cells), file.asked_name("target", cells))
+    named = [role for role in ("source", "target") if file.has_name_for(role)]
+    if named:
+        return all(file.asked_name(role, unique_names(cells)) is not None for role in named)
+    if is_first and file.is_named_in(cells, ["weight"]):
+        return True
     # Only a header has an empty cell above R's or pandas' row names.
     if len(cells) > 2 and not cells[0] and cells[1] and is_first:
         return True
@@ -79,34 +98,40 @@ def _find_places(table: Table, members: Members, is_biogrid: bool) -> dict[str, 
     """Return the columns of the two ends and of any weight."""
     file = table.file
     places = table.asked_places(("source", "target", "weight"))
-    first = table.first_named
-    free_width = table.width - first
-    has_names = bool(table.header) and not are_placeholders(table.names[first:])
-    if "source" not in file.asked:
-        if pairs := named_pairs(table.names) if has_names else []:
-            places["source"], places["target"] = _pair_with_members(table, pairs, members)
-        elif free_width == 2 or (free_width == 3 and not has_names and _may_be_weight(table, first + 2)):
-            places["source"] = first
-            places["target"] = first + 1
-    if not {"source", "target"} <= places.keys():
-        raise table.refusal(
-            "No two columns are known to be the ends of an edge. Name them, or give their places from 1, with "
-            f"{file.column_option(source='NAME', target='NAME')}. For SIF, give {file.format_option('sif')}."
-        )
+    has_names = bool(table.header) and not are_placeholders(table.names[table.first_named :])
     # BioGRID's scores come from many studies, on scales of their own.
-    if "weight" not in file.asked and not is_biogrid:
-        if has_names:
-            weight = table.usual_place("weight", WEIGHT_NAMES, places.values())
-        else:
-            weight = first + 2 if free_width == 3 and first + 2 not in places.values() else None
-            weight = weight if first in places.values() and first + 1 in places.values() else None
+    if "weight" not in file.asked and has_names and not is_biogrid:
+        weight = table.usual_place("weight", WEIGHT_NAMES, places.values())
         places |= {} if weight is None else {"weight": weight}
+    free = table.free_places
+    is_unnamed_triple = len(free) == 3 and not has_names
+    if "source" not in file.asked:
+        pairs = [pair for pair in named_pairs(table.names) if has_names and table.ignored.isdisjoint(pair)]
+        rest = [place for place in free if place not in places.values()]
+        if pairs:
+            places["source"], places["target"] = _pair_with_members(table, pairs, members)
+        elif len(rest) == 2 or (is_unnamed_triple and _may_be_weight(table, free[2])):
+            places["source"], places["target"] = rest[:2]
+    if not {"source", "target"} <= places.keys():
+        raise _no_ends(table, members)
+    if "weight" not in file.asked and is_unnamed_triple and set(places.values()) == set(free[:2]):
+        places["weight"] = free[2]
     return {role: places[role] for role in ("source", "target", "weight") if role in places}
+
+
+def _no_ends(table: Table, members: Members) -> InputError:
+    file = table.file
+    advice = f"Name them, or give their places from 1, with {file.column_option(source='NAME', target='NAME')}."
+    if likeliest := edge_ends.likeliest_ends(table, members()):
+        advice += f" The columns with the most members are those of {edge_ends.ends_option(table, likeliest)}."
+    if not table.header:
+        advice += f" For SIF, give {file.format_option('sif')}."
+    return table.refusal(f"No two columns are known to be the ends of an edge. {advice}")
 
 
 def _may_be_weight(table: Table, place: int) -> bool:
     cell = table.column(place)[0]
-    return "weight" in table.file.asked or not cell or is_number(cell) or table.last_column_takes_rest
+    return "weight" in table.file.asked or cell in table.file.missing or is_number(cell) or table.last_column_takes_rest
 
 
 def _pair_with_members(table: Table, pairs: list[tuple[int, int]], members: Members) -> tuple[int, int]:
@@ -158,7 +183,7 @@ class _Ends:
 
 def _read_edges(table: Table, places: dict[str, int]) -> Edges:
     file = table.file
-    reader = Numbers("weight", weight_advice(file))
+    reader = Numbers("weight", weight_advice(file), file.missing)
     ends = _Ends(file)
     lines = []
     weights = []
@@ -191,35 +216,47 @@ def _weights(table: Table, block: Block, place: int, reader: Numbers) -> np.ndar
     def where(cell: int) -> str:
         return table.file.at(block.lines[(rows == cell).argmax()])
 
-    weights = reader.read([cell or "1" for cell in cells], where)
-    if (is_invalid := are_invalid(weights)).any():
+    weights = reader.read(cells, where)
+    for gap in np.flatnonzero(np.isnan(weights)).tolist():
+        if cells[gap] and not table.file.missing.is_added(cells[gap]) and not table.file.says("na-missing"):
+            raise InputError(
+                f"{where(gap)}: the weight {shown(cells[gap])} is missing, so the row may be no edge. To leave out "
+                f"such rows, give {table.where_option(place, '!=')}. To give them the weight 1, give "
+                f"{table.file.options.spell(missing=[cells[gap]])}."
+            )
+    if (is_invalid := are_invalid(weights) & ~np.isnan(weights)).any():
         invalid = int(is_invalid.argmax())
         problem = f"the weight {shown(cells[invalid])} is not a positive, finite number."
         raise InputError(f"{where(invalid)}: {problem} {reader.advice}")
-    if not all(cells):
-        weights[[not cell for cell in cells]] = np.nan
     return weights.astype(np.float32)[rows]
 
 
 def without_missing_ids(file: InputFile, edges: Edges, members: Members, is_biogrid: bool = False) -> Edges:
-    """Drop the rows that lack an id if the user or the format says so, and otherwise refuse them."""
-    marks = {"", "-"} if is_biogrid else {""}
-    if not is_biogrid and not file.says("na-text"):
-        marks.update(MISSING, (name for name in _DATABASE_BLANKS.intersection(edges.names) if name not in members()))
-    # In quotes, NA is a gene's name, but a spreadsheet's #N/A is still a failed look-up.
-    marks -= {name for name in ("NA", "nan") if name in edges.names and file.marks_as_text(name)}
-    absent = [number for number, name in enumerate(edges.names) if name in marks]
-    if not absent:
+    """Leave out the rows that lack an end."""
+
+    def where(name: str) -> str:
+        return edges.where(file, int((edges.ends == edges.names.index(name)).any(axis=0).argmax()))
+
+    words = {"", "-"}.intersection(edges.names) if is_biogrid else missing_ids(file, edges.names, where, members)
+    if not words:
         return edges
-    is_incomplete = np.isin(edges.ends[0], absent) | np.isin(edges.ends[1], absent)
-    if is_biogrid or file.says("na-missing"):
-        file.skipped.append(f"{counted(int(is_incomplete.sum()), 'row')} with a missing id")
-        return edges.only(~is_incomplete)
-    row = int(is_incomplete.argmax())
-    ids = [edges.names[end] for end in edges.ends[:, row]]
-    advice = f"If it is an id, give {file.format_option('na-text')}."
-    advice = advice if all(ids) else "Is the file cut off, or has the row another separator?"
-    raise InputError(
-        f"{edges.where(file, row)}: the edge {some(ids)} has a missing value for an id. {advice} "
-        f"To leave out each such row ({is_incomplete.sum():,} in all), give {file.format_option('na-missing')}."
-    )
+    is_missing = np.array([name in words for name in edges.names])[edges.ends]
+    is_incomplete = is_missing.any(axis=0)
+    if "" in words and not is_biogrid and not file.says("na-missing"):
+        _refuse_doubtful_blanks(file, edges)
+    first = edges.where(file, int(is_incomplete.argmax()))
+    tell_of_rows_without(file, "end of an edge", int(is_incomplete.sum()), first, () if is_biogrid else words)
+    return edges.only(~is_incomplete)
+
+
+def _refuse_doubtful_blanks(file: InputFile, edges: Edges) -> None:
+    """An empty first end may stand for the one above it, and an empty second end may be in the first one's cell."""
+    is_blank = edges.ends == edges.names.index("")
+    for row in np.flatnonzero(is_blank[0] != is_blank[1]).tolist():
+        ids = [edges.names[end] for end in edges.ends[:, row]]
+        if not ids[0] or SEPARATOR.search(ids[0]):
+            doubt = "Has the row another separator?" if ids[0] else "If it is the one above it, write it in each row."
+            raise InputError(
+                f"{edges.where(file, row)}: the edge {some(ids)} lacks an end. {doubt} To leave out each such row "
+                f"({is_blank.any(axis=0).sum():,} in all), give {file.format_option('na-missing')}."
+            )

@@ -65,7 +65,7 @@ def read(file: InputFile, members: Members) -> Edges:
 
 
 def _check_first_line(file: InputFile, rows: list[Row], edges: Edges, members: Members) -> None:
-    """Refuse a title above a gap, and a header of unknown names, as their words would become nodes."""
+    """Warn of a title above a gap, and of a header of unknown names, whose words become lone nodes."""
     line, cells = rows[0]
     if len(cells) == 1:
         is_set_apart = any(later.line > earlier.line + 1 for earlier, later in pairwise(rows[:4]))
@@ -75,9 +75,10 @@ def _check_first_line(file: InputFile, rows: list[Row], edges: Edges, members: M
     later_ends = edges.ends[:, len(cells[2:]) :]
     # The first line's ids have the first numbers.
     if is_set_apart and (later_ends >= len(ids)).all() and ids.isdisjoint(members()):
-        raise InputError(
-            f"{file.at(line)}: {shown(' '.join(cells))} looks like a title or a header, and SIF has none. "
-            f"If so, delete it. If it holds nodes, give {file.format_option('sif')}."
+        file.warn(
+            f"{file.at(line)}: {shown(' '.join(cells))} is read as nodes that stand nowhere else in the dataset. "
+            "SIF has no title or header, so if it is one, delete it. "
+            f"If it holds nodes, give {file.format_option('sif')}."
         )
 
 

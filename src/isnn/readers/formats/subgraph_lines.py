@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from isnn.readers.cells import SPLIT_WORDS, lists_nodes, node_list
 from isnn.readers.formats import subgraph_table
+from isnn.readers.formats.subgraph_columns import Columns
 from isnn.readers.ids import KnownIds
 from isnn.readers.members import Entry
 from isnn.readers.table import Table
@@ -24,7 +25,7 @@ def read_subgnn(table: Table, nodes: KnownIds, with_labels: bool) -> Iterator[En
     roles = ("nodes", "label", "split") if with_labels else ("nodes",)
     places = dict(zip(roles, range(table.width), strict=False))
     table.record("SubGNN's lines", places)
-    return subgraph_table.read(table, places, nodes, joiner="-")
+    return subgraph_table.read(table, Columns(places), nodes, joiner="-")
 
 
 def read_node_list(table: Table, nodes: KnownIds) -> Iterator[Entry]:

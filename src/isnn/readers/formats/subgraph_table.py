@@ -1,144 +1,156 @@
 """Reads a table of subgraphs, with a row for each subgraph or for each member."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from isnn.errors import InputError
+from isnn.io.console import counted
 from isnn.readers import limits
-from isnn.readers.cells import NEVER_NAMES, SEPARATOR, lists_nodes, node_list, parse_split, read_labels
-from isnn.readers.frames import COMMENT_MARKS
-from isnn.readers.ids import KnownIds
+from isnn.readers.cells import SEPARATOR, SPLIT_WORDS, lists_nodes, node_list, parse_split
+from isnn.readers.formats import absent_rows
+from isnn.readers.formats.subgraph_columns import Columns
+from isnn.readers.frames import COMMENT_MARKS, Row
+from isnn.readers.ids import KnownIds, refuse_rounded_ids
 from isnn.readers.input_file import InputFile
+from isnn.readers.labels import read_labels
 from isnn.readers.members import Entry
-from isnn.readers.table import Table, is_place
+from isnn.readers.missing_ids import missing_ids, tell_of_rows_without
+from isnn.readers.table import Table, unique_names
 from isnn.readers.text import header_word, shown, some
 
-USUAL_NAMES = {
-    "node": ("node", "nodeid", "member", "memberid", "gene", "protein", "vertex"),
-    "nodes": ("nodes", "nodeids", "members", "genes", "proteins", "vertices"),
-    "subgraph": ("subgraph", "subgraphid", "subgraphname", "sample", "sampleid", "id", "name"),
-    "label": ("label", "labels", "class", "classes", "category", "target", "y"),
-    "split": ("split", "set", "subset", "partition"),
-    "fold": ("fold", "folds", "foldid", "cvfold", "kfold"),
-    "group": ("group",),
-    # A column called `time` often holds a duration, such as a survival time.
-    "time": ("timestamp", "date"),
-}
-_LIST_NAMES = (*USUAL_NAMES["node"], *USUAL_NAMES["nodes"], "id", "symbol", "genesymbol", "x")
 
+class Describer:
+    """Reads what a row says of its subgraph, beside its name and its members."""
 
-def is_header(file: InputFile, nodes: KnownIds, cells: list[str], is_first: bool) -> bool:
-    """Say whether a row has a name that the user gave, or enough of the usual names."""
-    for role in USUAL_NAMES:
-        place = file.asked_name(role, cells)
-        if place is not None and not is_place(cells[place]):
-            return True
-    words = [header_word(cell) for cell in cells]
-    if len(cells) == 1:
-        return is_first and words[0] in _LIST_NAMES and cells[0] not in nodes
-    roles = {role for role, names in USUAL_NAMES.items() if set(names).intersection(words)}
-    # A class may be called `genes`, as in `1-2 genes train`.
-    if lists_nodes(cells[0], nodes) and not any(words[0] in names for names in USUAL_NAMES.values()):
-        return False
-    names_rows = not cells[0] or bool(roles & {"subgraph", "node"})
-    return "nodes" in roles or (names_rows and len(roles) + (not cells[0]) > 1) or (is_first and "node" in roles)
+    def __init__(
+        self, file: InputFile, places: Mapping[str, int], others: Mapping[str, int], labels: Mapping[str, set[str]]
+    ) -> None:
+        self.file = file
+        self.places = places
+        self.others = others
+        self.labels = labels
+        no_splits = f" If the column holds no splits, give {file.column_option(split='none')}."
+        self.split_advice = no_splits if file.header else ""
 
-
-def find_places(table: Table, nodes: KnownIds) -> dict[str, int]:
-    """Return the columns that the user named, and for the other roles those with a usual name."""
-    file = table.file
-    # Places are for the files that have no header, unless the header's own names give the subgraphs no name.
-    has_own_names = any(header_word(name) in USUAL_NAMES["subgraph"] for name in table.names)
-    asked = [role for role in USUAL_NAMES if role in file.asked]
-    asked = [role for role in asked if not (has_own_names and all(map(is_place, file.asked[role])))]
-    places = table.asked_places(asked)
-    for role, words in USUAL_NAMES.items():
-        # Once the user has named a column of labels, another file's `class` is not a second one.
-        is_settled = file.declines(role) or (role in asked and role not in ("subgraph", "node", "nodes"))
-        if role in places or is_settled or (role in ("node", "nodes") and {"node", "nodes"} & {*asked} & {*places}):
-            continue
-        present = [header_word(name) for place, name in enumerate(table.names) if place not in places.values()]
-        if role == "time":
-            words = tuple(word for word in words if word in present)[:1]
-        if role == "subgraph" and "node" not in places:
-            # With a row for each subgraph, a name that merged two of them would be refused, so any name will do.
-            words = tuple(sorted(set(words).intersection(present), key=_name_rank)[:1])
-        if (place := table.usual_place(role, words, places.values())) is not None:
-            places[role] = place
-    if table.first_named > table.margin and "subgraph" not in places and not file.declines("subgraph"):
-        row_names = table.column(table.first_named - 1)
-        # Row names that never repeat beside single members only number the rows.
-        if "node" not in places or len(set(row_names)) < len(row_names):
-            places["subgraph"] = table.first_named - 1
-    table.record("subgraph table", places)
-    _check_places(table, places, nodes)
-    return places
-
-
-def _name_rank(word: str) -> int:
-    return ("subgraph", "subgraphid", "subgraphname", "id", "name", "sampleid", "sample").index(word)
-
-
-def _check_places(table: Table, places: dict[str, int], nodes: KnownIds) -> None:
-    file = table.file
-    if {"node", "nodes"} <= places.keys():
-        raise table.refusal(
-            f"Both {shown(file.roles['node'])} and {shown(file.roles['nodes'])} could hold the members. "
-            f"Say which with {file.column_option(node='NAME')} or {file.column_option(nodes='NAME')}."
+    def entry(self, name: str | None, where: str, nodes: Sequence[str], row: Sequence[str]) -> Entry:
+        missing = self.file.missing
+        others = {column: row[place] for column, place in self.others.items()}
+        if missing.added:
+            others = {column: "" if missing.is_added(cell) else cell for column, cell in others.items()}
+        return Entry(
+            name,
+            where,
+            nodes,
+            self.labels.get(row[self.places["label"]], ()) if "label" in self.places else (),
+            parse_split(split, where, self.split_advice) if (split := self._value(row, "split")) else None,
+            self._value(row, "fold"),
+            self._value(row, "group"),
+            others,
+            self._value(row, "time"),
         )
-    if not places.keys() & {"subgraph", "nodes"} and not ("node" in places and file.declines("subgraph")):
-        raise table.refusal(f"No column names the subgraphs. Name it with {file.column_option(subgraph='NAME')}.")
-    has_bare_row_names = table.is_name_added and not file.marks_as_text(table.column(0)[0])
-    if has_bare_row_names and "nodes" in places and not file.says("row-names"):
-        lists = table.column(places["nodes"])
-        if all(node_list(cell, nodes, "-") == [cell] for cell in lists):
-            raise table.refusal(
-                "Each row has one cell more than the header. If a list of members has fallen into two cells, put "
-                f"each list in quotes. If the first cell names the row, give {file.format_option('row-names')}."
-            )
-    if "nodes" in places and "nodes" not in file.asked and all(map(str.isdigit, table.column(places["nodes"]))):
-        for place, name in enumerate(table.names):
-            cells = [cell for cell in table.column(place)[:20] if len(node_list(cell, nodes)) > 1]
-            if place not in places.values() and any(lists_nodes(cell, nodes) for cell in cells):
-                raise table.refusal(
-                    f"The column {shown(file.roles['nodes'])} may only count the members that {shown(name)} lists. "
-                    f"Name the column of members, as in {file.column_option(nodes=name)}."
-                )
+
+    def _value(self, row: Sequence[str], role: str) -> str | None:
+        if role not in self.places:
+            return None
+        cell = row[self.places[role]]
+        return None if cell in self.file.missing and header_word(cell) not in SPLIT_WORDS else cell
 
 
-def read(table: Table, places: dict[str, int], nodes: KnownIds, joiner: str = "|") -> Iterator[Entry]:
+class Survey(NamedTuple):
+    labels: dict[str, set[str]]
+    """The labels of each distinct cell of that column."""
+    missing_names: set[str]
+
+
+def read(table: Table, columns: Columns, nodes: KnownIds, joiner: str = "|") -> Iterator[Entry]:
     """Yield what each row says. `joiner` is the mark between several labels."""
     file = table.file
-    others = {name: place for place, name in enumerate(table.names) if name and place not in places.values()}
+    places, known = columns
+    others = other_columns(table, places)
+    if "node" in places and known is None:
+        unused = [place for place in table.free_places if place not in places.values()]
+        absent_rows.check_members(table, unused, places.get("subgraph"))
+    labels, missing_names = survey(table, places, joiner)
+    describer = Describer(file, places, others, labels)
+    node_joiner = known.joiner if known else ""
+    if "nodes" in places and not node_joiner:
+        node_joiner = _node_joiner(table.column(places["nodes"]), nodes, joiner)
+    only_name = file.path.stem if "node" in places else None
+    rows = _without_denied_rows(table, known.absent) if known and known.absent else table.rows()
+    for line, row in with_names(table, rows, places, missing_names):
+        members = [row[places["node"]]] if "node" in places else []
+        if "nodes" in places:
+            members = _listed(file, line, row[places["nodes"]], nodes, node_joiner)
+        name = row[places["subgraph"]] if "subgraph" in places else only_name
+        yield describer.entry(name, file.at(line), members, row)
+
+
+def other_columns(table: Table, places: Mapping[str, int], members: Collection[int] = ()) -> dict[str, int]:
+    """Return the named columns that have no role, from which covariates are taken, and put them into the account."""
+    file = table.file
+    names = unique_names(table.names)
+    taken = {*places.values(), *members, *table.ignored}
+    others = {name: place for place, name in enumerate(names) if name and place not in taken}
     covariates = set(map(header_word, file.options.covariates))
     if unused := [name for name in others if header_word(name) not in covariates]:
         advice = file.options.spell(covariates="NAME")
         file.skipped.append(f"the columns {some(unused, 8)}, which have no role; to use one, give {advice}")
     if "time" in places and header_word(file.roles["time"]) in covariates:
         others[file.roles["time"]] = places["time"]
-    labels = read_labels(file, _survey(table, places), joiner)
-    node_joiner = _node_joiner(table.column(places["nodes"]), nodes, joiner) if "nodes" in places else ""
-    split_advice = f" If the column holds no splits, give {file.column_option(split='none')}." if table.header else ""
-    only_name = file.path.stem if "node" in places else None
-    for line, row in table.rows():
-        where = file.at(line)
-        cells = {role: row[place] for role, place in places.items()}
-        for role in ("subgraph", "node", "nodes"):
-            if cells.get(role) == "":
-                raise InputError(f"{where}: {shown(table.printed(row))} has no {role}. Is the file cut off?")
-        members = node_list(cells["nodes"], nodes, node_joiner) if "nodes" in cells else []
-        yield Entry(
-            cells.get("subgraph", only_name),
-            where,
-            [cells["node"]] if "node" in cells else members,
-            labels.get(cells.get("label", ""), ()),
-            parse_split(cells.get("split", ""), where, split_advice),
-            cells.get("fold") or None,
-            cells.get("group") or None,
-            {name: row[place] for name, place in others.items()},
-            cells.get("time"),
-        )
+    return others
+
+
+def _listed(file: InputFile, line: int, cell: str, nodes: KnownIds, joiner: str) -> list[str]:
+    if cell in file.missing and not lists_nodes(cell, nodes):
+        return [cell]
+    members = node_list(cell, nodes, joiner)
+    if "..." in members and "..." not in nodes:
+        raise InputError(f"{file.at(line)}: the list {shown(cell)} has only its ends, as NumPy prints a long array.")
+    return members
+
+
+def _without_denied_rows(table: Table, absent: Mapping[str, str]) -> Iterator[Row]:
+    """Leave out the rows that a well-known table marks as not holding, unless the user has said what a column means."""
+    patterns = {
+        place: re.compile(absent[header_word(table.names[place])])
+        for place in table.free_places
+        if header_word(table.names[place]) in absent
+    }
+    count = 0
+    for row in table.rows():
+        if any(pattern.fullmatch(row.cells[place]) for place, pattern in patterns.items()):
+            count += 1
+        else:
+            yield row
+    if count:
+        names = " or ".join(shown(table.names[place]) for place in patterns)
+        table.file.skipped.append(f"{counted(count, 'row')} in which {names} says that the member is absent")
+
+
+def with_names(table: Table, rows: Iterator[Row], places: Mapping[str, int], missing: Collection[str]) -> Iterator[Row]:
+    """Leave out the rows whose subgraph's name is missing. An empty cell beside a member may mean the name above it."""
+    if not missing:
+        yield from rows
+        return
+    file = table.file
+    place = places["subgraph"]
+    lines = []
+    for line, row in rows:
+        if row[place] not in missing:
+            yield Row(line, row)
+            continue
+        lines.append(line)
+        has_content = any(row[places[role]] for role in ("node", "nodes", "label") if role in places)
+        if not row[place] and has_content and not file.says("na-missing"):
+            raise InputError(
+                f"{file.at(line)}: {shown(table.printed(row))} names no subgraph. If it is the one above it, write its "
+                f"name in each row. To leave out such rows, give {table.where_option(place, '!=')}."
+            )
+    if lines:
+        tell_of_rows_without(file, "name of a subgraph", len(lines), file.at(lines[0]), missing)
 
 
 def _node_joiner(cells: list[str], nodes: KnownIds, label_joiner: str) -> str:
@@ -151,41 +163,38 @@ def _node_joiner(cells: list[str], nodes: KnownIds, label_joiner: str) -> str:
     return label_joiner if label_joiner == "-" else next(marks, "")
 
 
-def _survey(table: Table, places: dict[str, int]) -> dict[str, int]:
-    """Count against the limits before any subgraph is made, and return the first line of each cell of labels."""
+def survey(table: Table, places: Mapping[str, int], joiner: str = "|") -> Survey:
+    """Count against the limits before any subgraph is made, and read the distinct names and labels."""
     file = table.file
-    names: set[str] = set()
+    name_lines: dict[str, int] = {}
     label_lines: dict[str, int] = {}
     memberships = rows = last_line = 0
-    for block in table.blocks(places.values()):
-        lines = block.lines
-        rows += len(lines)
-        last_line = lines[-1]
-        if "subgraph" in places:
-            names.update(block.coded(places["subgraph"])[0])
+    for block in table.blocks(places.values()) if places else ():
+        rows += len(block.lines)
+        last_line = block.lines[-1]
+        for role, first_lines in (("subgraph", name_lines), ("label", label_lines)):
+            if role in places:
+                cells, codes = block.coded(places[role])
+                for cell, line in zip(cells, block.lines[np.unique(codes, return_index=True)[1]].tolist(), strict=True):
+                    first_lines.setdefault(cell, line)
         if "nodes" in places:
             cells, codes = block.coded(places["nodes"])
             sizes = np.array([1 + max(map(cell.count, " ,;|/-")) for cell in cells])
             memberships += int(sizes[codes].sum())
             limits.check("memberships", memberships, file.path)
-        if "label" in places:
-            cells, codes = block.coded(places["label"])
-            for code, row in zip(*np.unique(codes, return_index=True), strict=True):
-                label_lines.setdefault(cells[code], int(lines[row]))
-        limits.check("subgraphs", rows if "nodes" in places and not names else len(names), file.path)
+        limits.check("subgraphs", rows if "nodes" in places and not name_lines else len(name_lines), file.path)
     if label_lines and places["label"] == table.width - 1 and max(label_lines.values()) == last_line:
         *earlier, last = label_lines
         file.warn_if_cut(last, earlier)
-    if (missing := names.intersection(NEVER_NAMES)) and not file.says("na-text"):
-        advice = f"If it is a name, give {file.format_option('na-text')}."
-        raise InputError(f"{file.path} has the missing value {shown(min(missing))} for a subgraph's name. {advice}")
-    if "node" in places and len(names) == rows > 1 and "subgraph" not in file.asked:
+    refuse_rounded_ids(name_lines, file.path)
+    if "node" in places and len(name_lines) == rows > 1 and "subgraph" not in file.asked:
         _check_unrepeated_names(table)
-    marked = sorted(name for name in names if name.startswith(COMMENT_MARKS))
+    marked = sorted(name for name in name_lines if name.startswith(COMMENT_MARKS) and name not in file.missing)
     if marked and places["subgraph"] == 0 and not file.says("hash-ids") and not file.marks_as_text(marked[0]):
         advice = f"If those lines are comments, give {file.format_option('hash-comments')}."
         file.warn(f"{file.path}: {some(marked)} are read as names of subgraphs. {advice}")
-    return label_lines
+    missing_names = missing_ids(file, name_lines, lambda name: file.at(name_lines[name]))
+    return Survey(read_labels(file, label_lines, joiner), missing_names)
 
 
 def _check_unrepeated_names(table: Table) -> None:
