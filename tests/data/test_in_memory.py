@@ -131,3 +131,12 @@ def test_bad_python_input(changes, message):
     }
     with pytest.raises(InputError, match=message):
         make_dataset(**good | changes)
+
+
+@pytest.mark.parametrize(
+    ("edge_index", "message"),
+    [([[0, 1], [1, 2], [2, 0]], "edge_index.T"), ([0, 1, 2], "two rows"), ([[0, 1], [1, 7]], "the nodes 0 to 7")],
+)
+def test_an_edge_index_of_the_wrong_shape_is_named(edge_index, message):
+    with pytest.raises(InputError, match=message):
+        make_dataset(Data(edge_index=torch.tensor(edge_index), num_nodes=3), [[0], [1]], "ab")

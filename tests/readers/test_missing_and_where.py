@@ -49,6 +49,12 @@ def test_a_new_spelling_of_unknown_is_no_class_and_no_member(tmp_path, word):
     assert (patients_of(contents), contents.emptied) == (PATIENTS | {"p4": ("ATM", "")}, 1)
 
 
+def test_unk_is_a_gene_as_an_id_and_no_class(tmp_path):
+    files = {"edges.csv": GENE_EDGES + "ATM,UNK\n", "subgraphs.csv": LISTS + "p4,ATM,UNK\n"}
+    contents = read_patients(tmp_path, files)
+    assert ("UNK" in contents.graph.node_ids, contents.classes) == (True, ("a", "b"))
+
+
 def test_a_word_that_is_a_node_is_a_member(tmp_path):
     files = {"edges.csv": GENE_EDGES + "ATM,unknown\n", "subgraphs.csv": LISTS + "p4,unknown ATM,a\n"}
     assert patients_of(read_patients(tmp_path, files))["p4"] == ("unknown ATM", "a")

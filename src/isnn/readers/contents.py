@@ -87,7 +87,7 @@ def checked_contents(
         row[[column[label] for label in subgraph.labels]] = True
     if needs_labels and not labels.any():
         raise InputError(f"{source} has no training rows: no subgraph has a label.{label_advice}")
-    if not file_options and (unknown := USUAL_MISSING.among(classes)):
+    if not file_options and (unknown := [name for name in classes if name in USUAL_MISSING]):
         log.warning(f"{source}: {some(unknown)} is read as a class. If it means no label, give None in its place.")
     if pair := look_alike(classes):
         log.warning(f"{source}: {shown(pair[0])} and {shown(pair[1])} are read as two classes.")

@@ -36,7 +36,7 @@ class EdgeReading(Value):
 
     repeats: Repeats | None = None
     column: dict[str, tuple[str, ...]] = {}  # noqa: RUF012, pydantic copies it
-    """The columns that the user named for the edges."""
+    """The columns that the user named for the edges and the features."""
     where: tuple[str, ...] = ()
     """The conditions that chose the edges' rows."""
     missing: tuple[str, ...] = ()
@@ -157,7 +157,7 @@ def graph_of(edges: Edges, options: ReadOptions, file: InputFile | None = None) 
 
     reading = EdgeReading(
         repeats=options.repeats,
-        column={role: options.column[role] for role in EDGE_ROLES if role in options.column},
+        column={role: options.column[role] for role in (*EDGE_ROLES, "feature", "ignore") if role in options.column},
         where=tuple(map(str, file.conditions)) if file else (),
         missing=options.missing,
         is_assumed_undirected=is_assumed_undirected,

@@ -87,9 +87,11 @@ class Join:
 
     def _without_missing_members(self, file: InputFile, entries: Iterable[Entry]) -> Iterator[Entry]:
         """A word such as NA is a member if the graph has a node of that name."""
-        is_missing = cache(
-            lambda node: node in file.missing and (node not in self.nodes or file.missing.is_added(node))
-        )
+
+        @cache
+        def is_missing(node: str) -> bool:
+            return file.missing.is_added(node) or (node not in self.nodes and file.missing.is_no_id(node))
+
         words: set[str] = set()
         count = 0
         first = ""

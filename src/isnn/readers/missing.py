@@ -11,15 +11,24 @@ _NEVER_NAMES = r"""
     | \#(?: REF! | VALUE! | NAME\? | DIV/0! | NUM! | NULL! ) | '?--+ | [\u2012-\u2015]+
     | [\[(<]? not[ _-]? (?: available | applicable | assessed | collected | determined | evaluated | known | provided
                           | recorded | reported | specified ) [\])>]?
-    | [\[(<]? no[ _-]?data [\])>]? | [\[(<] (?: unknown | missing | blank | null ) [\])>]
+    | [\[(<]? no[ _-]?data [\])>]? | [\[(<] (?: unknown | missing | blank | null | discrepancy ) [\])>]
 """
-# These are also genes, countries, words and signs. TCGA puts any reason for a gap in brackets, as in [Discrepancy].
-_PERHAPS_NAMES = r"""
-    (?-i: NA | na | nan | None | \[ [A-Z][a-z]+ (?: [ ][A-Za-z]+ )* \] )
-    | null | unknown | unk | missing | undefined | unspecified | unlabell?ed | tbd | - | \?+ | \.
+# These are also genes, countries, words and signs.
+_PERHAPS_NAMES = r"(?-i: NA | na | nan | None ) | null | unknown | - | \?+ | \."
+# As an id, one of these is more likely a name, as the gene UNK is. TCGA puts any reason for a gap in brackets.
+_NAMES_AS_IDS = r"""
+    unk | missing | undefined | unspecified | unlabell?ed | tbd
+    | (?-i: \[[A-Z][a-z]+ (?: [ ][A-Za-z]+ )* \] )
 """
-_NEVER_A_NAME = re.compile(rf"(?: {_NEVER_NAMES} ) \.?", re.IGNORECASE | re.VERBOSE)
-_USUAL = re.compile(rf"(?: {_NEVER_NAMES} | {_PERHAPS_NAMES} ) \.?", re.IGNORECASE | re.VERBOSE)
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"(?: {' | '.join(patterns)} ) \.?", re.IGNORECASE | re.VERBOSE)
+
+
+_NEVER_A_NAME = _any_of(_NEVER_NAMES)
+_USUAL_FOR_IDS = _any_of(_NEVER_NAMES, _PERHAPS_NAMES)
+_USUAL = _any_of(_NEVER_NAMES, _PERHAPS_NAMES, _NAMES_AS_IDS)
 WRITTEN_BARE = ("NA", "nan")
 """R and Python write these without quotes when they mean no value, so in quotes they are text."""
 
@@ -39,6 +48,10 @@ class MissingValues:
     def __contains__(self, cell: str) -> bool:
         return not cell or self.is_added(cell) or (not self.without_usual and _USUAL.fullmatch(cell) is not None)
 
+    def is_no_id(self, cell: str) -> bool:
+        is_usual = not self.without_usual and _USUAL_FOR_IDS.fullmatch(cell) is not None
+        return is_usual or not cell or self.is_added(cell)
+
     def is_added(self, cell: str) -> bool:
         return bool(self.added) and comparable(cell) in self.added
 
@@ -48,7 +61,7 @@ class MissingValues:
 
     def among(self, names: Iterable[str]) -> list[str]:
         """Return the missing values among many ids. No usual word ends in a digit, which most ids do."""
-        return [name for name in names if (self.added or not name[-1:].isdigit()) and name in self]
+        return [name for name in names if (self.added or not name[-1:].isdigit()) and self.is_no_id(name)]
 
 
 USUAL_MISSING = MissingValues()

@@ -57,7 +57,7 @@ def _feature_places(table: Table, id_place: int | None) -> list[int]:
     """Return the columns that the user named, or else all that hold numbers."""
     file = table.file
     if named := table.places_of("feature"):
-        return named
+        return sorted(named)
     places = [place for place in table.free_places if place != id_place]
     if not table.header and id_place == table.margin + 1 and counts_up(table.column(table.margin)):
         places = places[1:]

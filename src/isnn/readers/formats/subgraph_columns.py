@@ -93,7 +93,10 @@ def member_columns(table: Table, nodes: KnownIds, names: Collection[str]) -> Col
     # With a row for each subgraph, a name that merged two of them would be refused, so any name will do.
     usual = USUAL_NAMES["subgraph"]
     _take(table, places, "subgraph", usual if "node" in places else _first_present(table, places, usual))
-    _take(table, places, "subgraph", _first_present(table, places, RARER_NAMES["subgraph"]))
+    rarer = _first_present(table, places, RARER_NAMES["subgraph"])
+    # Beside lists of members, a patient that repeats is a group of subgraphs.
+    if "node" in places or not _repeats(table, rarer):
+        _take(table, places, "subgraph", rarer)
     if table.first_named > table.margin and "subgraph" not in places and not file.declines("subgraph"):
         row_names = table.column(table.first_named - 1)
         # Row names that never repeat beside single members only number the rows.
@@ -145,6 +148,11 @@ def _first_present(table: Table, places: dict[str, int], words: Sequence[str]) -
     free = (place for place in table.free_places if table.header and place not in places.values())
     present = {header_word(table.names[place]) for place in free}
     return tuple(word for word in words if word in present)[:1]
+
+
+def _repeats(table: Table, words: Collection[str]) -> bool:
+    columns = (table.column(place) for place, name in enumerate(table.names) if header_word(name) in words)
+    return any(len(set(cells)) < len(cells) for cells in columns)
 
 
 def _known_reading(table: Table, places: dict[str, int], nodes: KnownIds, names: Collection[str]) -> KnownTable | None:

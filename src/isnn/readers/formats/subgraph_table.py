@@ -104,7 +104,7 @@ def other_columns(table: Table, places: Mapping[str, int], members: Collection[i
 
 
 def _listed(file: InputFile, line: int, cell: str, nodes: KnownIds, joiner: str) -> list[str]:
-    if cell in file.missing and not lists_nodes(cell, nodes):
+    if file.missing.is_no_id(cell) and not lists_nodes(cell, nodes):
         return [cell]
     members = node_list(cell, nodes, joiner)
     if "..." in members and "..." not in nodes:
