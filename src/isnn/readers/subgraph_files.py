@@ -7,9 +7,16 @@ from pathlib import Path
 
 from isnn.errors import InputError
 from isnn.io.console import counted
-from isnn.readers import places
 from isnn.readers.cells import lists_nodes, node_list
-from isnn.readers.formats import gmt, label_table, member_matrix, subgraph_columns, subgraph_lines, subgraph_table
+from isnn.readers.formats import (
+    gmt,
+    label_table,
+    member_matrix,
+    places,
+    subgraph_columns,
+    subgraph_lines,
+    subgraph_table,
+)
 from isnn.readers.formats.matrix_cells import cell_test
 from isnn.readers.formats.member_matrix import Matrix
 from isnn.readers.ids import KnownIds

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from isnn.readers import places
-from isnn.readers.formats import subgraph_columns, subgraph_table
+from isnn.readers.formats import places, subgraph_columns, subgraph_table
 from isnn.readers.join import Index, Join, name_key
 from isnn.readers.table import Table
 from isnn.readers.text import is_number
