@@ -193,7 +193,10 @@ def survey(table: Table, places: Mapping[str, int], joiner: str = "|") -> Survey
     if marked and places["subgraph"] == 0 and not file.says("hash-ids") and not file.marks_as_text(marked[0]):
         advice = f"If those lines are comments, give {file.format_option('hash-comments')}."
         file.warn(f"{file.path}: {some(marked)} are read as names of subgraphs. {advice}")
-    missing_names = missing_ids(file, name_lines, lambda name: file.at(name_lines[name]))
+    # With a row for each subgraph, a name such as NA can't gather the members of several.
+    is_harmless = "node" not in places and not file.says("na-missing")
+    doubtful = [name for name in file.missing.among(name_lines) if not (is_harmless and file.missing.may_be_name(name))]
+    missing_names = missing_ids(file, doubtful, lambda name: file.at(name_lines[name]))
     return Survey(read_labels(file, label_lines, joiner), missing_names)
 
 
