@@ -4,6 +4,7 @@ A group's number is the row of one of its subgraphs.
 """
 
 import logging
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -50,11 +51,11 @@ def find_kinship(members: csr_array, labels: np.ndarray, rows: np.ndarray, given
     Subgraphs that draw on the same nodes, as those of a class may, can form a long chain although no two are close.
     Such a chain, if it is too large to hold out, is a crowd.
     """
-    each_alone = np.arange(len(rows))
+    given = np.arange(len(rows)) if given is None else given
     links = find_relatives(members)
-    chains, is_large, holds_class = _chains(links, labels, each_alone)
+    chains, is_large, holds_class = _chains(links, labels)
     is_crowd = (is_large | holds_class) & (np.bincount(chains)[chains] >= _FEWEST_FOR_OWN_CHANCE)
-    kinship = Kinship(rows, members, each_alone if given is None else given, np.where(is_crowd, chains, -1), links)
+    kinship = Kinship(rows, members, given, np.where(is_crowd, chains, -1), links)
     return replace(kinship, links=kinship.judged_again(links))
 
 
@@ -73,24 +74,24 @@ def with_relatives_together(kinship: Kinship, labels: np.ndarray) -> tuple[np.nd
 def _related_groups(kinship: Kinship, labels: np.ndarray) -> np.ndarray:
     """Join relatives, as far as that leaves something to train and to test on.
 
-    A chain of relatives is cut at its weakest links if it joins over a third of the subgraphs. So are those that each
-    hold a whole class, if the other classes are too few to evaluate. The user's groups are joined only up to the size
-    of a fold, and never into a whole class, so that they give as many folds as they would alone.
+    The user's groups are joined up to the size of a fold, and up to a third of a class, so that they can be held out
+    as well as they could alone. Without such groups, a chain of relatives is cut at its weakest links if it joins over
+    a third of the subgraphs. So are those that each hold a whole class, if the other classes are too few to evaluate.
     """
     count = len(labels)
-    has_given_groups = np.bincount(kinship.given).max() > 1
-    chains, is_cut, holds_class = _chains(kinship.links, labels, kinship.given)
-    if has_given_groups or labels[~holds_class].any(axis=0).sum() < 2 or holds_class.mean() > 0.5:
-        is_cut |= holds_class
     fold_size = count // USUAL_FOLDS
-    piece_sizes = np.minimum(fold_size, np.bincount(chains)[chains] // 3)
-    limits = np.where(is_cut, piece_sizes, fold_size if has_given_groups else count)
-    return _joined(kinship.links, limits, kinship.given)
+    if np.bincount(kinship.given).max() > 1:
+        return _joined(kinship.links, np.full(count, fold_size), kinship.given, labels)
+    chains, is_cut, holds_class = _chains(kinship.links, labels)
+    if labels[~holds_class].any(axis=0).sum() < 2 or holds_class.mean() > 0.5:
+        is_cut |= holds_class
+    sizes = np.bincount(chains)[chains]
+    return _joined(kinship.links, np.where(is_cut, np.minimum(fold_size, sizes // 3), count), kinship.given)
 
 
-def _chains(links: Links, labels: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _chains(links: Links, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each row's chain of relatives, whether that has over a third of the rows, and whether it holds a class."""
-    chains = _joined(links, np.full(len(labels), len(labels)), given)
+    chains = _joined(links, np.full(len(labels), len(labels)), np.arange(len(labels)))
     is_large = 3 * np.bincount(chains)[chains] > len(labels)
     holders = [np.bincount(chains[has_class]).argmax() for has_class in labels.T[classes_in_one_group(labels, chains)]]
     return chains, is_large, np.isin(chains, holders)
@@ -153,8 +154,16 @@ def _numbered(cells: Sequence[str | bytes | None]) -> np.ndarray:
     return np.array([row if cell is None else firsts.setdefault(cell, row) for row, cell in enumerate(cells)])
 
 
-def _joined(links: Links, limits: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Join the given groups of linked rows in turn (Kruskal), unless they would outgrow the limit that they have."""
+def _joined(links: Links, limits: np.ndarray, given: np.ndarray, labels: np.ndarray | None = None) -> np.ndarray:
+    """Join the given groups of linked rows in turn (Kruskal), unless they would outgrow the limit that they have.
+
+    With `labels`, two groups also stay apart if both have a class, and together over a third of it.
+    """
+    labels = np.zeros((len(given), 0), bool) if labels is None else labels
+    class_sizes = labels.sum(axis=0).tolist()
+    held: defaultdict[int, Counter[int]] = defaultdict(Counter)
+    for row, column in np.argwhere(labels).tolist():
+        held[int(given[row])][column] += 1
     leaders = given.tolist()
     sizes = np.bincount(given, minlength=len(given)).tolist()
 
@@ -166,7 +175,11 @@ def _joined(links: Links, limits: np.ndarray, given: np.ndarray) -> np.ndarray:
 
     for pair in zip(links.first.tolist(), links.second.tolist(), strict=True):
         first, second = sorted(map(leader_of, pair))
-        if first != second and sizes[first] + sizes[second] <= limits[first]:
+        if first == second or sizes[first] + sizes[second] > limits[first]:
+            continue
+        shared = held[first].keys() & held[second].keys()
+        if all(3 * (held[first][column] + held[second][column]) <= class_sizes[column] for column in shared):
             leaders[second] = first
             sizes[first] += sizes[second]
+            held[first].update(held.pop(second))
     return np.array([leader_of(row) for row in range(len(limits))])
