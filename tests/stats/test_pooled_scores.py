@@ -158,3 +158,19 @@ def test_calibration_agrees_with_scikit_learn():
     assert calibration_error(bins) == pytest.approx(1 / 2 - 1 / 3, abs=0.02)
     (only,) = reliability(np.eye(2, dtype=bool), np.array([[0.9, 0.1], [1.0, 0.0]]), multilabel=False)
     assert only[2:] == (2, 0.95, 0.5)
+
+
+def test_scoring_each_class_touches_the_whole_matrix_only_once():
+    class Counted(np.ndarray):
+        passes = 0
+
+        def __ne__(self, other):
+            Counted.passes += self.size == 3000
+            return super().__ne__(other)
+
+    labels = np.eye(30, dtype=bool)[np.arange(100) % 30]
+    probabilities = np.random.default_rng(0).random((100, 30))
+    own = out_of_fold(labels, probabilities.view(Counted), np.arange(100) % 3)
+    found = [own.class_precision(column) for column in range(30)]
+    np.testing.assert_allclose(found, average_precision_score(labels, probabilities, average=None))
+    assert Counted.passes == 1
