@@ -9,12 +9,12 @@ from isnn.readers.missing import WRITTEN_BARE
 from isnn.readers.text import shown, some
 
 
-def missing_ids(
-    file: InputFile, names: Iterable[str], where: Callable[[str], str], known: Callable[[], Collection[str]] = frozenset
+def missing_ends(
+    file: InputFile, names: Iterable[str], where: Callable[[str], str], known: Callable[[], Collection[str]]
 ) -> set[str]:
-    """Return the names that stand for no id, and refuse one that may as well be an id.
+    """Return the ends of edges that stand for no id, and refuse one that may as well be an id.
 
-    `where` tells the file and line of a name. `known` returns the ids that the dataset's other files have.
+    `where` tells the file and line of a name. `known` returns the subgraphs' members.
     """
     found = set()
     for name in file.missing.among(names):

@@ -13,7 +13,7 @@ from isnn.readers.edges import WEIGHT_NAMES, Edges, Members, are_invalid, best_n
 from isnn.readers.formats import absent_rows, adjacency_table, edge_checks, edge_ends
 from isnn.readers.formats.edge_names import DATABASE_PAIRS, are_placeholders, named_pairs
 from isnn.readers.input_file import InputFile
-from isnn.readers.missing_ids import missing_ids, tell_of_rows_without
+from isnn.readers.missing_ids import missing_ends, tell_of_rows_without
 from isnn.readers.table import Table, read_table, unique_names
 from isnn.readers.text import Numbers, header_word, is_number, shown, some
 from isnn.readers.unknown_header import with_unknown_header
@@ -237,7 +237,7 @@ def without_missing_ids(file: InputFile, edges: Edges, members: Members, is_biog
     def where(name: str) -> str:
         return edges.where(file, int((edges.ends == edges.names.index(name)).any(axis=0).argmax()))
 
-    words = {"", "-"}.intersection(edges.names) if is_biogrid else missing_ids(file, edges.names, where, members)
+    words = {"", "-"}.intersection(edges.names) if is_biogrid else missing_ends(file, edges.names, where, members)
     if not words:
         return edges
     is_missing = np.array([name in words for name in edges.names])[edges.ends]

@@ -17,7 +17,7 @@ from isnn.readers.ids import KnownIds, refuse_rounded_ids
 from isnn.readers.input_file import InputFile
 from isnn.readers.labels import read_labels
 from isnn.readers.members import Entry
-from isnn.readers.missing_ids import missing_ids, tell_of_rows_without
+from isnn.readers.missing_ids import tell_of_rows_without
 from isnn.readers.table import Table, unique_names
 from isnn.readers.text import header_word, shown, some
 
@@ -193,11 +193,17 @@ def survey(table: Table, places: Mapping[str, int], joiner: str = "|") -> Survey
     if marked and places["subgraph"] == 0 and not file.says("hash-ids") and not file.marks_as_text(marked[0]):
         advice = f"If those lines are comments, give {file.format_option('hash-comments')}."
         file.warn(f"{file.path}: {some(marked)} are read as names of subgraphs. {advice}")
-    # With a row for each subgraph, a name such as NA can't gather the members of several.
-    is_harmless = "node" not in places and not file.says("na-missing")
-    doubtful = [name for name in file.missing.among(name_lines) if not (is_harmless and file.missing.may_be_name(name))]
-    missing_names = missing_ids(file, doubtful, lambda name: file.at(name_lines[name]))
-    return Survey(read_labels(file, label_lines, joiner), missing_names)
+    return Survey(read_labels(file, label_lines, joiner), _missing_names(file, name_lines))
+
+
+def _missing_names(file: InputFile, first_lines: Mapping[str, int]) -> set[str]:
+    """A subgraph that is called NA by mistake does no harm to the others, so such a word is a name."""
+    missing = set(file.missing.among(first_lines))
+    names = set() if file.says("na-missing") else set(filter(file.missing.may_be_name, missing))
+    for name in sorted(names):
+        advice = f"If it is a missing value, give {file.options.spell(missing=[name])}."
+        file.warn(f"{file.at(first_lines[name])}: {shown(name)} is read as a subgraph's name. {advice}")
+    return missing - names
 
 
 def _check_unrepeated_names(table: Table) -> None:
