@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from isnn.data.groups import families
 from isnn.data.kinship import Kinship
 from isnn.data.parts import USUAL_FOLDS, drawn_folds
 from isnn.data.relatives import Links
@@ -188,6 +189,9 @@ class Dataset:
         problem = Problem(
             *parts, train_groups=groups, train_weights=weights, arrows=self.arrows, edge_repeats=self.edge_repeats
         )
+        if self.kinship is not None and self.parts_relatives and self.grouping.origin != "relatives":
+            places = np.searchsorted(self.kinship.rows, self.rows("train"))
+            problem = replace(problem, train_families=families(self.kinship)[places])
         if self.covariates is None:
             return problem
         return replace(problem, covariates=self.covariates.values, is_category=self.covariates.is_category)

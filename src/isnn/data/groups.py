@@ -16,9 +16,9 @@ from isnn.data.parts import USUAL_FOLDS
 from isnn.data.relatives import CANDIDATES_EACH, NEAR_COPY, Links, find_relatives
 from isnn.graph.matrices import pooling_matrix
 from isnn.io.console import counted
-from isnn.readers.cells import MISSING
 from isnn.readers.ids import plain_cell
 from isnn.readers.members import Subgraph
+from isnn.readers.missing import USUAL_MISSING
 from isnn.readers.text import some
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ _FEWEST_FOR_OWN_CHANCE = 20
 
 def group_name(cell: str | None) -> str | None:
     """Return a cell in one spelling, as a group that is parted by an odd space or digit would leak unnoticed."""
-    return None if cell is None or cell in MISSING else plain_cell(cell)
+    return None if cell is None or cell in USUAL_MISSING else plain_cell(cell)
 
 
 def column_groups(subgraphs: Sequence[Subgraph]) -> np.ndarray:
@@ -69,6 +69,12 @@ def with_relatives_together(kinship: Kinship, labels: np.ndarray) -> tuple[np.nd
         kinship = kinship.with_links_between(groups)
         groups = _related_groups(kinship, labels)
     return groups, kinship
+
+
+def families(kinship: Kinship) -> np.ndarray:
+    """Join relatives whatever their groups, up to the size of a fold."""
+    count = len(kinship.rows)
+    return _joined(kinship.links, np.full(count, count // USUAL_FOLDS), np.arange(count))
 
 
 def _related_groups(kinship: Kinship, labels: np.ndarray) -> np.ndarray:
@@ -130,7 +136,7 @@ def grouplike_column(subgraphs: Sequence[Subgraph], labels: np.ndarray, groups: 
         cells = [subgraph.other_columns.get(name, "") for subgraph in subgraphs]
         if None in cells:
             continue
-        values = _numbered([group_name(cell or None) for cell in cells])
+        values = _numbered([group_name(cell) for cell in cells])
         repeated = np.bincount(values)[values] > 1
         if repeated.mean() < 0.5 or len(np.unique(values[repeated])) < 2 * labels.shape[1]:
             continue

@@ -80,7 +80,7 @@ def _left_out(contents: Contents) -> list[Answer]:
     if contents.lacking:
         sentences.append(f"Members that the graph lacks were dropped: {contents.lacking:,} distinct ones.")
     if contents.emptied:
-        sentences.append(f"So were {counted(contents.emptied, 'further subgraph')} with no member in the graph.")
+        sentences.append(f"Subgraphs with no member in the graph were left out: {contents.emptied:,}.")
     return [Answer("Not all of the data was scored.", " ".join(sentences), is_note=True)] if sentences else []
 
 

@@ -17,7 +17,7 @@ _SPLIT_SPELLINGS = {
     "unlabelled": ("unlabelled", "unlabeled", "predict"),
 }
 SPLIT_WORDS = {word: split for split, words in _SPLIT_SPELLINGS.items() for word in words}
-MISSING = ("N/A", "#N/A", "NaN", "<NA>", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "NA", "nan")
+
 SEPARATOR = re.compile(r"[\s,;|]")
 _LIST = re.compile(r"\[(.*)\]|c?\((.*)\)|\{(.*)\}", re.DOTALL)
 _ITEM = re.compile(r"""(?:np\.\w+\()?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)?|np\.\w+\(([^()]*)\)|([^\s,;|]+)""")

@@ -7,11 +7,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from isnn.errors import InputError
-from isnn.readers.cells import MISSING
 from isnn.readers.members import Subgraph
+from isnn.readers.missing import USUAL_MISSING
 from isnn.readers.text import Numbers, is_number, shown
 
-_GAPS = (*MISSING, "NaT", "None", "NULL", "null", "-", "?")
 _YEAR_LAST = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})\b")
 _MONTHS = 12
 
@@ -21,7 +20,7 @@ def latest_times(subgraphs: Sequence[Subgraph], advice: str) -> tuple[np.ndarray
 
     A subgraph whose rows have several times has the latest, and one with no time has -1. `advice` ends a refusal.
     """
-    where = {cell: line for subgraph in subgraphs for cell, line in subgraph.times.items() if cell not in _GAPS}
+    where = {cell: line for subgraph in subgraphs for cell, line in subgraph.times.items() if cell not in USUAL_MISSING}
     cells = list(where)
     if all(is_number(cell) and not _YEAR_LAST.match(cell) for cell in cells):
         values = Numbers("time", advice).read(cells, lambda place: where[cells[place]])
