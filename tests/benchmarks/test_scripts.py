@@ -3,11 +3,12 @@
 import re
 
 import check_memory
+import check_trust
 import time_commands
 import time_growth
 import time_isnn
 import time_methods
-from helpers import ROOT
+from helpers import ROOT, toy, write_folder
 
 
 def test_isnn_is_timed_beside_its_matrix_products(capsys):
@@ -26,6 +27,12 @@ def test_a_peak_of_memory_is_measured_beside_its_estimate(capsys):
     check_memory.main(["--method=majority", "--data=small"])
     peak, estimate = re.search(r"majority +([\d,]+) \(([\d,]+)\)", capsys.readouterr().out).groups()
     assert int(peak.replace(",", "")) > 50 and int(estimate.replace(",", "")) > 50
+
+
+def test_trust_is_set_beside_the_rate_of_being_right(tmp_path, capsys):
+    write_folder(toy(), tmp_path)
+    check_trust.main([str(tmp_path), "--folds=2", "--groups=none"])
+    assert re.search(r"probability +trust +right +calls.* of as many random ones", capsys.readouterr().out, re.DOTALL)
 
 
 def test_growth_is_measured_on_the_generated_task(capsys):

@@ -143,6 +143,7 @@ def test_features_that_are_missing_or_shifted_are_unfamiliar_to_a_model_of_featu
     new = add_cases(later, "later", "old", [0] * 20, seed=1)
     assert model.with_graph(later, features(later, new)).unfamiliar(new).mean() <= 0.1
     assert model.with_graph(later, features(later, new, shift=20)).unfamiliar(new).all()
+    assert set(model.with_graph(later, "none").unfamiliar_because(new)) == {"most of its members have no features"}
 
 
 def patients(count, seed):

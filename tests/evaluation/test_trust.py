@@ -7,8 +7,9 @@ from helpers import ROOT
 from sklearn.isotonic import IsotonicRegression
 
 import isnn
-from isnn.runs.held_out import read_held_out
-from isnn.stats.calibration import rate_of_being_right
+from isnn.evaluation.trust import Calls, TrackRecord
+from isnn.runs.held_out import HeldOut, read_held_out
+from isnn.stats.calibration import effective_counts, rate_of_being_right
 
 GRAPH = nx.gnm_random_graph(430, 1200, seed=0)
 
@@ -27,6 +28,28 @@ def test_sure_calls_vouch_neither_for_an_unsure_one_nor_for_certainty():
     stated = np.r_[0.6, np.full(29, 0.99)]
     unsure, unmet, sure = rate_of_being_right(stated, np.ones(30, bool), np.array([0.6, 0.8, 0.99]))
     assert unsure < 0.7 and np.isnan(unmet) and 0.95 < sure < 0.99
+
+
+def test_a_group_whose_calls_err_together_is_worth_one_call():
+    kinds = np.repeat([0, 1], 1000)
+    groups = np.r_[np.arange(1000) // 100, 10 + np.arange(1000)]
+    signs = np.random.default_rng(0).choice([-0.5, 0.5], 2000)
+    assert effective_counts(signs[groups], kinds, groups) == pytest.approx([10, 1000])
+    assert effective_counts(signs, kinds, groups) == pytest.approx([1000, 1000], rel=0.3)
+
+
+def test_two_classes_that_are_given_as_surely_each_get_their_own_rate():
+    rng = np.random.default_rng(0)
+    rows = np.arange(4000)
+    given = rows % 2
+    stated = rng.uniform(0.5, 1, len(rows))
+    labels = np.where(rng.random(len(rows)) < stated ** np.take([2, 0.25], given), given, 1 - given)
+    predicted = np.eye(2, dtype=bool)[given]
+    probabilities = np.where(predicted, stated[:, None], 1 - stated[:, None])
+    dataset = isnn.make_dataset(GRAPH, [[row % 430] for row in rows], labels, groups="none")
+    held_out = HeldOut(rows, dataset.labels, probabilities, predicted, rows * 0, np.zeros((1, len(rows)), bool))
+    trust = TrackRecord(held_out, dataset).trust(Calls(np.array([0, 0, 1, 1]), np.array([0.6, 0.9, 0.6, 0.9])))
+    assert trust == pytest.approx([0.6**2, 0.9**2, 0.6**0.25, 0.9**0.25], abs=0.06)
 
 
 def marked_subgraphs(count, seed):
@@ -60,9 +83,9 @@ def test_trust_is_how_often_each_class_is_right_among_sure_and_among_unsure_call
         called = np.flatnonzero(predicted == given)
         for rows in np.array_split(called[np.argsort(confidence[called])], 2):
             assert np.nanmean(trust[rows]) == pytest.approx(np.mean(labels[rows] == given), abs=0.08)
-    np.testing.assert_array_equal(model.trust(subgraphs[5:9]), trust[5:9])
+    np.testing.assert_allclose(model.trust(subgraphs[5:9]), trust[5:9], atol=1e-5)
     model.save(tmp_path / "saved")
-    np.testing.assert_array_equal(isnn.load_model(tmp_path / "saved").trust(subgraphs[:20]), trust[:20])
+    np.testing.assert_allclose(isnn.load_model(tmp_path / "saved").trust(subgraphs[:20]), trust[:20], atol=1e-5)
 
 
 def test_a_class_that_few_held_out_subgraphs_were_given_has_no_trust():
@@ -87,4 +110,5 @@ def test_on_coin_flips_trust_is_the_rate_of_all_subgraphs_that_got_the_same_clas
     held_out = read_held_out(model._model.run.folder)
     new = marked_subgraphs(50, 1)[0][::2]
     rates = [held_out.labels[held_out.predicted[:, kind], kind].mean() for kind in (0, 1)]
-    assert model.trust(new) == pytest.approx(np.take(rates, model.predict(new))) and max(rates) < 0.62
+    assert max(rates) < 0.62
+    assert model.trust(new) == pytest.approx(np.take(rates, model.predict(new)), abs=0.01)

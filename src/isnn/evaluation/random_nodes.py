@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from isnn.data.dataset import Dataset
-from isnn.graph.induced import induced_graphs, member_degrees
+from isnn.graph.induced import blocks_of_subgraphs, induced_graphs, member_degrees
 from isnn.graph.matrices import entry_rows, from_pairs, padded_matrix, row_counts
 from isnn.graph.pairs import row_blocks
 
@@ -15,8 +15,10 @@ MOST_FLAGGED_SHARE = 0.05
 _LEAST_ODDS = 2
 _MOST_SAMPLED = 2000
 _NO_GROUP = -1
+# A hub would cost its whole degree in every subgraph that has it, and shares neighbours with any node.
+_LEAST_DEGREE_OF_A_HUB = 1000
 # More of these traits never makes a subgraph look more random. The others may count either way.
-_SIGNS_OF_ORDER = ("overlap", "use in training", "linked members", "edges")
+_SIGNS_OF_ORDER = ("overlap", "use in training", "linked members", "edges", "shared neighbours")
 
 
 class RandomNodesTest:
@@ -35,6 +37,7 @@ class RandomNodesTest:
         self._sample_groups = groups[sample]
         self._groups_of_nodes = _group_counts(dataset.members[train], groups[train])
         self._density = dataset.adjacency.nnz / len(dataset.node_ids) ** 2
+        self._shared_by_a_pair = (row_counts(dataset.adjacency) - 1).clip(min=0).sum() / len(dataset.node_ids) ** 2
 
         real = self._traits(dataset.adjacency, self._sample, self._sample_groups)
         random = self._traits(dataset.adjacency, random_subgraphs(self._sample, rng))
@@ -58,7 +61,8 @@ class RandomNodesTest:
         induced = induced_graphs(adjacency, members)
         inner_degrees = row_counts(induced) - (induced.diagonal() != 0)
         edges = np.bincount(owners, inner_degrees) / 2
-        edges_by_chance = self._density * sizes * (sizes - 1) / 2
+        pairs = sizes * (sizes - 1) / 2
+        shared = _shared_neighbours(adjacency, members)
         uses = np.pad(self._groups_of_nodes, (0, members.shape[1] - len(self._groups_of_nodes)))[members.indices]
         if groups is not None:
             uses = uses - 1
@@ -66,7 +70,8 @@ class RandomNodesTest:
             "overlap": self._largest_cosines(members, np.full(len(sizes), _NO_GROUP) if groups is None else groups),
             "use in training": np.bincount(owners, np.log1p(uses)) / sizes,
             "linked members": np.bincount(owners, inner_degrees > 0) / sizes,
-            "edges": np.log((edges + 0.5) / (edges_by_chance + 0.5)),
+            "edges": np.log((edges + 0.5) / (self._density * pairs + 0.5)),
+            "shared neighbours": np.log((shared + 0.02) / (self._shared_by_a_pair * pairs + 0.02)),
             "degree": np.bincount(owners, np.log1p(member_degrees(adjacency, members))) / sizes,
             "size": np.log(sizes),
         }
@@ -90,6 +95,21 @@ def random_subgraphs(members: csr_array, rng: np.random.Generator) -> csr_array:
     """Return a subgraph of random nodes for each of these, with as many members."""
     nodes = np.concatenate([rng.choice(members.shape[1], size, replace=False) for size in row_counts(members)])
     return from_pairs(entry_rows(members), nodes, members.shape)
+
+
+def _shared_neighbours(adjacency: csr_array, members: csr_array) -> np.ndarray:
+    """Count the neighbours that each pair of members has in common, each by one over its degree."""
+    all_degrees = row_counts(adjacency)
+    costs = member_degrees(adjacency, members)
+    counts = []
+    for block in blocks_of_subgraphs(adjacency, members, np.where(costs < _LEAST_DEGREE_OF_A_HUB, costs, 0)):
+        counted = all_degrees[block.indices] < _LEAST_DEGREE_OF_A_HUB
+        around = adjacency[block.indices[counted]]
+        owners = entry_rows(block)[counted][entry_rows(around)]
+        links = csr_array((np.ones(around.nnz), (owners, around.indices)), block.shape)
+        links.data *= (links.data - 1) / 2 / all_degrees[links.indices]
+        counts.append(links.sum(axis=1))
+    return np.concatenate(counts)
 
 
 def _group_counts(members: csr_array, groups: np.ndarray) -> np.ndarray:

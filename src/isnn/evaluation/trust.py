@@ -10,12 +10,14 @@ import numpy as np
 from isnn.data.dataset import Dataset
 from isnn.runs.held_out import HeldOut, predictions_of, read_held_out
 from isnn.runs.saved_model import SavedModel
-from isnn.stats.calibration import rate_of_being_right
+from isnn.stats.calibration import effective_counts, rate_of_being_right
 from isnn.stats.claims import is_predictable
 
 FEWEST_CALLS = 10
 """A class that was given to fewer held-out subgraphs than this has no record."""
 NO_CLASS = -1
+# A class's own record counts as much as that of all classes together once it is worth this many independent calls.
+_CALLS_FOR_HALF = 10
 # auto weights its models on its inner folds, which flatters them by about 0.7 standard errors on random labels.
 _LEVEL_FOR_INNER_FOLDS = 0.003
 
@@ -42,6 +44,7 @@ class TrackRecord:
         answered = held_out.predicted.any(axis=1)
         self._calls = Calls.of(held_out.probabilities[answered], held_out.predicted[answered])
         self._was_right = ~(held_out.predicted & ~held_out.labels).any(axis=1)[answered]
+        self._groups = (held_out.rows if dataset.groups is None else dataset.groups[held_out.rows])[answered]
         self.given = np.bincount(self._calls.classes, minlength=len(dataset.classes))
         """How often each class was given."""
         self.right = np.bincount(self._calls.classes[self._was_right], minlength=len(dataset.classes))
@@ -57,16 +60,22 @@ class TrackRecord:
 
     def trust(self, calls: Calls) -> np.ndarray:
         """Return the rate of being right for each new call. It is NaN where the record has too few like it."""
-        rates = np.full(len(calls.classes), np.nan)
+        stated = self._calls.confidence
+        asked = calls.confidence
+        if not self.beats_guessing:
+            # Such a model's confidence means nothing, and going by it would only find streaks of luck.
+            stated = np.zeros_like(stated)
+            asked = np.zeros_like(asked)
+        of_all = rate_of_being_right(stated, self._was_right, asked)
+        errors = self._was_right - rate_of_being_right(stated, self._was_right, stated)
+        worth = effective_counts(errors, self._calls.classes, self._groups)
+
+        rates = np.full(len(asked), np.nan)
         for column in np.intersect1d(calls.classes, np.flatnonzero(self.given >= FEWEST_CALLS)):
             earlier = self._calls.classes == column
             new = calls.classes == column
-            if self.beats_guessing:
-                stated = self._calls.confidence[earlier]
-                rates[new] = rate_of_being_right(stated, self._was_right[earlier], calls.confidence[new])
-            else:
-                # Such a model's confidence means nothing, and going by it would only find streaks of luck.
-                rates[new] = self._was_right[earlier].mean()
+            of_class = rate_of_being_right(stated[earlier], self._was_right[earlier], asked[new])
+            rates[new] = np.average([of_class, of_all[new]], axis=0, weights=[worth[column], _CALLS_FOR_HALF])
         return rates
 
 

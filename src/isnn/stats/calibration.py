@@ -41,6 +41,22 @@ def calibration_error(bins: Sequence[Bin]) -> float:
     return sum(one.size * abs(one.stated - one.observed) for one in bins) / sum(one.size for one in bins)
 
 
+def effective_counts(errors: np.ndarray, kinds: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Return for each kind how many independent calls its calls are worth, as those of one group err together.
+
+    This is Kish's design effect, with one correlation of the `errors` for all groups.
+    """
+    cells, cell_of, sizes = np.unique(np.c_[kinds, groups], axis=0, return_inverse=True, return_counts=True)
+    pairs = sizes * (sizes - 1)
+    squares = errors @ errors
+    correlation = 0.0
+    if pairs.any() and squares:
+        within_cells = np.square(np.bincount(cell_of.ravel(), errors)).sum() - squares
+        correlation = np.clip(within_cells / pairs.sum() / (squares / len(errors)), 0, 1)
+    counts = np.bincount(kinds)
+    return counts**2 / (counts + correlation * np.bincount(cells[:, 0], pairs)).clip(min=1)
+
+
 def rate_of_being_right(stated: np.ndarray, was_right: np.ndarray, asked: np.ndarray) -> np.ndarray:
     """Return how often a call is right at each probability of `asked`, given what earlier calls stated and came to.
 
