@@ -68,6 +68,11 @@ def test_the_users_own_test_rows_come_first_and_their_dates_are_not_read(tmp_pat
     assert loaded(tmp_path, table(date=["spring"] * ROWS, split=splits)).rows("test").tolist() == list(range(10))
 
 
+def test_a_time_may_be_a_covariate_too(tmp_path):
+    dataset = loaded(tmp_path, table(date=DAYS), covariates="date")
+    assert dataset.rows("test").tolist() == LATEST and dataset.covariates.values[:, 0].tolist() == DAYS.tolist()
+
+
 def test_training_leaves_out_the_relatives_and_the_groups_of_the_latest(tmp_path):
     first, second = np.argsort(DAYS)[:2]
     frame = table(date=DAYS, group=np.arange(ROWS))

@@ -143,7 +143,9 @@ def test_cases_with_a_timestamp_are_scored_on_the_last_weeks(tmp_path):
     weeks, is_fraud = rows // 20, rows % 2 == 1
     subgraphs = rng.integers(200, NODES, size=(600, 6))
     subgraphs[is_fraud, :2] = 6 * weeks[is_fraud, None] + rng.integers(6, size=(300, 2))
-    found = evaluated(write(tmp_path, subgraphs, is_fraud, timestamp=1_700_000_000 + 30_000 * rows))
+    found = evaluated(
+        write(tmp_path, subgraphs, is_fraud, timestamp=1_700_000_000 + 30_000 * rows, split=["train"] * 600)
+    )
     assert found["score"]["mean"] < 0.6 and found["score"]["on"] == "the 120 latest subgraphs, from 1714400000 on"
     assert [int(row["subgraph"]) for row in read_csv(tmp_path / "out/predictions.csv")] == list(range(480, 600))
     assert any(text.startswith("The latest subgraphs differ from the rest") for text in found["warnings"])

@@ -190,8 +190,9 @@ class Dataset:
             *parts, train_groups=groups, train_weights=weights, arrows=self.arrows, edge_repeats=self.edge_repeats
         )
         if self.kinship is not None and self.parts_relatives and self.grouping.origin != "relatives":
-            places = np.searchsorted(self.kinship.rows, self.rows("train"))
-            problem = replace(problem, train_families=families(self.kinship)[places])
+            of_all_rows = np.full(len(self.labels), -1)
+            of_all_rows[self.kinship.rows] = families(self.kinship)
+            problem = replace(problem, train_families=of_all_rows[self.rows("train")])
         if self.covariates is None:
             return problem
         return replace(problem, covariates=self.covariates.values, is_category=self.covariates.is_category)

@@ -66,7 +66,7 @@ def with_splits(dataset: Dataset, contents: Contents, groups: str | None, holds_
         dataset = _training_also_on(dataset, VAL)
     if not len(dataset.rows("train")):
         raise InputError(f"{contents.source} has no training rows: no labelled subgraph has the split train.")
-    dataset = _with_latest_tested(dataset, contents)
+    dataset = _with_latest_tested(dataset, contents, keeps_splits=holds_out)
     dataset = with_groups(dataset, contents, groups)
     if dataset.grouping.tested_from is not None and dataset.kinship is not None:
         dataset = _without_relatives_of_the_latest(dataset, contents)
@@ -88,22 +88,23 @@ def _training_also_on(dataset: Dataset, split: int) -> Dataset:
     return replace(dataset, splits=np.where(dataset.splits == split, TRAIN, dataset.splits).astype(np.int8))
 
 
-def _with_latest_tested(dataset: Dataset, contents: Contents) -> Dataset:
+def _with_latest_tested(dataset: Dataset, contents: Contents, keeps_splits: bool) -> Dataset:
     """Make about the latest fifth the test rows. Subgraphs of one time stay on one side.
 
-    The user's own test rows come first. So do their other splits and their folds, unless they named the time's column.
+    The user's own test rows come first. So do their folds, and splits that are kept, unless they named the column.
     """
     rows = np.flatnonzero(dataset.splits != UNLABELLED)
     subgraphs = [contents.subgraphs[row] for row in rows.tolist()]
     is_named = NONE not in contents.options.column.get("time", (NONE,))
-    has_own_design = any(subgraph.split or subgraph.fold for subgraph in subgraphs)
+    has_own_splits = bool(len(dataset.rows("test"))) or (keeps_splits and _has_splits(contents))
+    has_own_design = has_own_splits or any(subgraph.fold for subgraph in subgraphs)
     if not is_named and (has_own_design or not any(subgraph.times for subgraph in subgraphs)):
         return dataset
     if len(dataset.rows("test")):
         ignore = contents.options.spell(column={"split": NONE})
         log.warning(f"{contents.source} has test rows, which stay as given. To test on the latest, give {ignore}.")
         return dataset
-    times, cells = latest_times(subgraphs, _ignoring_time(contents))
+    times, cells = latest_times(subgraphs, contents.options.missing_values, _ignoring_time(contents))
     starts, sizes = np.unique(times[times >= 0], return_counts=True)
     if len(starts) < 2 and is_named:
         raise InputError(f"{contents.source}: no labelled subgraph is later than another. {_ignoring_time(contents)}")

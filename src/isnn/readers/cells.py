@@ -17,7 +17,6 @@ _SPLIT_SPELLINGS = {
     "unlabelled": ("unlabelled", "unlabeled", "predict"),
 }
 SPLIT_WORDS = {word: split for split, words in _SPLIT_SPELLINGS.items() for word in words}
-
 SEPARATOR = re.compile(r"[\s,;|]")
 _LIST = re.compile(r"\[(.*)\]|c?\((.*)\)|\{(.*)\}", re.DOTALL)
 _ITEM = re.compile(r"""(?:np\.\w+\()?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)?|np\.\w+\(([^()]*)\)|([^\s,;|]+)""")

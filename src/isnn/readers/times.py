@@ -8,19 +8,19 @@ import numpy as np
 
 from isnn.errors import InputError
 from isnn.readers.members import Subgraph
-from isnn.readers.missing import USUAL_MISSING
+from isnn.readers.missing import MissingValues
 from isnn.readers.text import Numbers, is_number, shown
 
 _YEAR_LAST = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})\b")
 _MONTHS = 12
 
 
-def latest_times(subgraphs: Sequence[Subgraph], advice: str) -> tuple[np.ndarray, list[str]]:
+def latest_times(subgraphs: Sequence[Subgraph], missing: MissingValues, advice: str) -> tuple[np.ndarray, list[str]]:
     """Return each subgraph's place in time, and the cell of each place, from the earliest on.
 
     A subgraph whose rows have several times has the latest, and one with no time has -1. `advice` ends a refusal.
     """
-    where = {cell: line for subgraph in subgraphs for cell, line in subgraph.times.items() if cell not in USUAL_MISSING}
+    where = {cell: line for subgraph in subgraphs for cell, line in subgraph.times.items() if cell not in missing}
     cells = list(where)
     if all(is_number(cell) and not _YEAR_LAST.match(cell) for cell in cells):
         values = Numbers("time", advice).read(cells, lambda place: where[cells[place]])
