@@ -35,13 +35,14 @@ def test_fitting_once_imports_no_torch(tmp_path):
     # The logistic regressions inside auto are torch's.
     methods = [name for name in FITTED_ONCE if name != "auto"]
     modules = modules_after([["fit", "data", f"--method={name}", f"--out={name}"] for name in methods], tmp_path)
-    assert len(list(tmp_path.glob("*/model.json"))) == len(methods) == 5
+    assert len(list(tmp_path.glob("*/model.json"))) == len(methods) == 7
     assert "sklearn" in modules and "torch" not in modules
 
 
 def test_predicting_imports_no_large_library(tmp_path):
     (tmp_path / "new.txt").write_text("1-2-3\n")
-    models = [ROOT / "tests/stored/9ad9860/models" / name for name in (*FITTED_ONCE, "isnn_plus")]
+    stored = (ROOT / "tests/stored/9ad9860/models").iterdir()
+    models = [folder for folder in stored if folder.name in (*FITTED_ONCE, "isnn_plus")]
     calls = [["predict", str(model), "new.txt", f"--out={model.name}.csv"] for model in models]
     modules = modules_after(calls, tmp_path)
     assert len(list(tmp_path.glob("*.csv"))) == 7 and "numpy" in modules

@@ -16,7 +16,7 @@ from isnn.study.config import Config, DatasetEntry
 
 # Raise the first whenever a user's files are read as another dataset, and the second for the datasets that are known
 # by name. Runs are kept wherever the result is the same.
-READERS_VERSION = 4
+READERS_VERSION = 5
 CATALOGUE_VERSION = 2
 REWIRING_VERSION = 1
 REBUILDING_VERSION = 1

@@ -46,7 +46,7 @@ def prepare(planned: PlannedDataset, output: Path) -> None:
         # The paper's own features were pretrained on the real graph, so they go with it.
         features = None if planned.origin == "upstream" else dataset.features
         adjacency = rewired(dataset.adjacency, np.random.default_rng(0))
-        dataset = replace(dataset, adjacency=adjacency, arrows=None, features=features)
+        dataset = replace(dataset, adjacency=adjacency, arrows=None, edge_repeats=None, features=features)
     write_prepared(output, dataset.with_val_and_test_swapped() if planned.entry.swap_val_test else dataset)
 
 
