@@ -30,8 +30,8 @@ def test_a_peak_of_memory_is_measured_beside_its_estimate(capsys):
 
 
 def test_trust_is_set_beside_the_rate_of_being_right(tmp_path, capsys):
-    write_folder(toy(), tmp_path)
-    check_trust.main([str(tmp_path), "--folds=2", "--groups=none"])
+    write_folder(toy(), tmp_path / "data")
+    check_trust.main([str(tmp_path / "data"), "--folds=2", "--groups=none"])
     assert re.search(r"probability +trust +right +calls.* of as many random ones", capsys.readouterr().out, re.DOTALL)
 
 
