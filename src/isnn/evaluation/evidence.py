@@ -48,15 +48,16 @@ def find_evidence(model: SavedModel, members: csr_array, embeddings: np.ndarray,
         shared = (members[block] @ train_by_node).toarray()
         similarity = (unit_rows(embeddings[block].astype(np.float64)) @ train_units.T).astype(np.float32)
         by_chance = np.outer(row_counts(members)[block], sizes / members.shape[1])
-        best = _best(_surprise(shared, by_chance), similarity, min(count, len(train)))
+        scores = np.where(shared > 0, enrichment(shared, by_chance), _NONE_SHARED)
+        best = _best(scores, similarity, min(count, len(train)))
         for row, places in enumerate(best):
             found.append([described(place, shared[row, place], similarity[row, place]) for place in places])
     return found
 
 
-def _surprise(shared: np.ndarray, by_chance: np.ndarray) -> np.ndarray:
-    """Score an overlap as a test of enrichment does, so that a subgraph can't come first just by being huge."""
-    return np.where(shared > 0, xlogy(shared, shared / by_chance), _NONE_SHARED)
+def enrichment(shared: np.ndarray, by_chance: np.ndarray) -> np.ndarray:
+    """Score an overlap as a test of enrichment does, so that a subgraph gains nothing just by being huge."""
+    return xlogy(shared, shared / by_chance)
 
 
 def _best(scores: np.ndarray, tie_breakers: np.ndarray, count: int) -> np.ndarray:

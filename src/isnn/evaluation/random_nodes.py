@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from isnn.data.dataset import Dataset
+from isnn.evaluation.evidence import enrichment
 from isnn.graph.induced import blocks_of_subgraphs, induced_graphs, member_degrees
 from isnn.graph.matrices import entry_rows, from_pairs, padded_matrix, row_counts
 from isnn.graph.pairs import row_blocks
@@ -14,7 +15,6 @@ MOST_FLAGGED_SHARE = 0.05
 """At most about this share of the ordinary subgraphs look random."""
 _LEAST_ODDS = 2
 _MOST_SAMPLED = 2000
-_NO_GROUP = -1
 # A hub would cost its whole degree in every subgraph that has it, and shares neighbours with any node.
 _LEAST_DEGREE_OF_A_HUB = 1000
 # More of these traits never makes a subgraph look more random. The others may count either way.
@@ -25,7 +25,8 @@ class RandomNodesTest:
     """A logistic regression of a few traits, which has learned from training subgraphs and random ones of their sizes.
 
     A subgraph looks random if its traits are twice as common among the random ones, and nearly every training
-    subgraph looks less so. Where the training subgraphs are themselves like random nodes, none does.
+    subgraph looks less so. Where the training subgraphs are themselves like random nodes, none does. Nor does one
+    that overlaps a training subgraph more than any of the random ones does.
     """
 
     def __init__(self, dataset: Dataset) -> None:
@@ -41,12 +42,14 @@ class RandomNodesTest:
 
         real = self._traits(dataset.adjacency, self._sample, self._sample_groups)
         random = self._traits(dataset.adjacency, random_subgraphs(self._sample, rng))
+        self._most_random_overlap = random["overlap"].max()
         self._weights, self._bias = _regression(real, random)
         self._cut = min(np.quantile(self._log_odds(real), MOST_FLAGGED_SHARE, method="lower"), -np.log(_LEAST_ODDS))
 
     def looks_random(self, adjacency: csr_array, members: csr_array) -> np.ndarray:
         """`adjacency` is the graph of these subgraphs. If it is a later one, the dataset's nodes are its first."""
-        return self._log_odds(self._traits(adjacency, members)) < self._cut
+        traits = self._traits(adjacency, members)
+        return (self._log_odds(traits) < self._cut) & (traits["overlap"] <= self._most_random_overlap)
 
     def _log_odds(self, traits: dict[str, np.ndarray]) -> np.ndarray:
         # A matrix product could round equal traits differently, and so break ties.
@@ -67,7 +70,7 @@ class RandomNodesTest:
         if groups is not None:
             uses = uses - 1
         return {
-            "overlap": self._largest_cosines(members, np.full(len(sizes), _NO_GROUP) if groups is None else groups),
+            "overlap": np.log1p(self._largest_overlaps(members, groups)),
             "use in training": np.bincount(owners, np.log1p(uses)) / sizes,
             "linked members": np.bincount(owners, inner_degrees > 0) / sizes,
             "edges": np.log((edges + 0.5) / (self._density * pairs + 0.5)),
@@ -76,8 +79,8 @@ class RandomNodesTest:
             "size": np.log(sizes),
         }
 
-    def _largest_cosines(self, members: csr_array, groups: np.ndarray) -> np.ndarray:
-        """Compare each subgraph's members with those of the sampled training subgraphs of other groups."""
+    def _largest_overlaps(self, members: csr_array, groups: np.ndarray | None) -> np.ndarray:
+        """Return each subgraph's largest `enrichment` in a sampled training subgraph of another group."""
         sizes = row_counts(members).astype(float)
         sample_sizes = row_counts(self._sample)
         sample_by_node = padded_matrix(self._sample, len(sample_sizes), members.shape[1]).T.tocsr()
@@ -85,9 +88,11 @@ class RandomNodesTest:
         for block in row_blocks(len(sizes), len(sample_sizes)):
             shared = members[block] @ sample_by_node
             owners = entry_rows(shared) + block.start
-            cosines = shared.data / np.sqrt(sizes[owners] * sample_sizes[shared.indices])
-            cosines[groups[owners] == self._sample_groups[shared.indices]] = 0
-            np.maximum.at(largest, owners, cosines)
+            by_chance = sizes[owners] * sample_sizes[shared.indices] / self._sample.shape[1]
+            overlaps = enrichment(shared.data, by_chance)
+            if groups is not None:
+                overlaps[groups[owners] == self._sample_groups[shared.indices]] = 0
+            np.maximum.at(largest, owners, overlaps)
         return largest
 
 
