@@ -116,7 +116,7 @@ def test_describing_a_subgraph_takes_no_memory_for_the_rest_of_the_graph():
     members = sp.csr_array((np.ones(4, np.float32), np.arange(4, dtype=np.int32), [0, 4]), shape=(1, nodes))
     tables = dict.fromkeys(["degrees", "cores"], np.ones(nodes, np.int32))
     tables |= dict.fromkeys(["coordinates", "attributes"], np.ones((nodes, 2), np.float32))
-    tables["hub_degree"] = np.array([2048])
+    tables["hub_degree"] = np.array([4096])
     arrows = sp.csr_array(sp.eye_array(nodes, k=1, dtype=np.float32))
     problem = Problem(ring, members, np.zeros((nodes, 0)), np.zeros(1), np.ones((1, 1), bool), False, arrows=arrows)
     assert problem.reversed_arrows.nnz == nodes - 1

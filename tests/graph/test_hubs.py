@@ -76,7 +76,7 @@ def test_ten_times_the_subgraphs_on_a_hub_of_ten_times_the_degree_take_ten_times
     monkeypatch.setattr(induced, "_places", lambda edges, keys: visited.append(len(edges)) or find_places(edges, keys))
     totals = []
     for count in (20, 200):
-        problem = exchanges(300 * count, 1, count)
+        problem = exchanges(400 * count, 1, count)
         described(problem, problem.members)
         induced.induced_graphs(problem.adjacency, problem.members)
         totals.append(sum(visited))
@@ -87,4 +87,4 @@ def test_ten_times_the_subgraphs_on_a_hub_of_ten_times_the_degree_take_ten_times
 def test_the_sample_is_among_what_auto_says_that_it_left_out():
     assert limits.left_out(exchanges(12_000, 0), Params()) == []
     (sentence,) = limits.left_out(exchanges(12_000, 2), Params())
-    assert "For 2 members with over 2,048 neighbours, auto took a sample of 512" in sentence
+    assert "For 2 members with over 4,096 neighbours, auto took a sample of 512" in sentence

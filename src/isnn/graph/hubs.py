@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from isnn.graph.matrices import entries_of_rows, entry_rows, member_degrees, row_counts
 
-HUB_DEGREE = 2048
+HUB_DEGREE = 4096
 SAMPLE_SIZE = 512
 # Multiples of the golden ratio spread evenly over a hub's neighbours, and follow no period that their ids may have.
 _SAMPLE_PLACES = np.arange(SAMPLE_SIZE) * (5**0.5 - 1) / 2 % 1
