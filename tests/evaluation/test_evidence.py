@@ -10,9 +10,9 @@ import isnn
 
 NEW = list(range(14))
 TRAINED = {
-    "a few": [0, 1, 2],
+    "a few": [0, 1, 2, 3],
     "huge": [*range(5), *range(100, 900)],
-    "holds all": list(range(60)),
+    "holds all": [*range(60), *range(700, 1000)],
     **{f"other{start}": list(range(start, start + 14)) for start in range(100, 900, 20)},
 }
 
@@ -25,7 +25,7 @@ def model():
 
 def test_those_that_share_members_come_first_but_not_for_being_huge(model):
     (found,) = model.nearest([NEW], 100)
-    assert [(one.subgraph, one.shared) for one in found[:3]] == [("holds all", 14), ("a few", 3), ("huge", 5)]
+    assert [(one.subgraph, one.shared) for one in found[:3]] == [("holds all", 14), ("a few", 4), ("huge", 5)]
     similarities = [similarity for _, _, similarity in found[3:]]
     assert len(found) == len(TRAINED) and similarities == sorted(similarities, reverse=True)
 
@@ -36,4 +36,4 @@ def test_the_file_has_the_same_with_the_counts(model, tmp_path):
     outputs = ("--out", tmp_path / "out.csv", "--evidence", tmp_path / "evidence.csv")
     run("predict", tmp_path / "model", tmp_path / "new.txt", *outputs)
     found = [(row["neighbour"], row["shared"], row["neighbour_size"]) for row in read_csv(tmp_path / "evidence.csv")]
-    assert found == [("holds all", "14", "60"), ("a few", "3", "3"), ("huge", "5", "805")]
+    assert found == [("holds all", "14", "360"), ("a few", "4", "4"), ("huge", "5", "805")]

@@ -47,12 +47,18 @@ def find_evidence(model: SavedModel, members: csr_array, embeddings: np.ndarray,
     for block in row_blocks(members.shape[0], len(train)):
         shared = (members[block] @ train_by_node).toarray()
         similarity = (unit_rows(embeddings[block].astype(np.float64)) @ train_units.T).astype(np.float32)
-        by_chance = np.outer(row_counts(members)[block], sizes / members.shape[1])
-        scores = np.where(shared > 0, enrichment(shared, by_chance), _NONE_SHARED)
+        scores = _overlap_scores(shared, row_counts(members)[block, None], sizes / members.shape[1])
         best = _best(scores, similarity, min(count, len(train)))
         for row, places in enumerate(best):
             found.append([described(place, shared[row, place], similarity[row, place]) for place in places])
     return found
+
+
+def _overlap_scores(shared: np.ndarray, sizes: np.ndarray, shares_of_graph: np.ndarray) -> np.ndarray:
+    """A training subgraph that holds all of the members is ahead of any other, and one that holds none is behind."""
+    scores = enrichment(shared, sizes * shares_of_graph)
+    scores += (shared == sizes) * (np.ptp(scores, axis=1, keepdims=True) + 1)
+    return np.where(shared > 0, scores, _NONE_SHARED)
 
 
 def enrichment(shared: np.ndarray, by_chance: np.ndarray) -> np.ndarray:
