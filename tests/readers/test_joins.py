@@ -84,6 +84,7 @@ RESULTS = [(name, genes.replace(" ", "/")) for name, (genes, _) in PATIENTS.item
     [
         ("tumours.maf", MAF + "Unknown\t0\tp1\tIGR\t3\n"),
         ("data_mutations.txt", MAF),
+        ("subgraphs.csv", mutations('{1},"a, b",{0}', "Hugo_Symbol,note,Tumor_Sample_Barcode\n")),
         ("phenotype.hpoa", mutations("{}\t\t{}\t1/2", HPOA) + "p1\tNOT\tTP53\t\np1\t\tSET\t0/12\n"),
         (
             "goa.gaf",

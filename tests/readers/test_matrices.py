@@ -22,6 +22,7 @@ WRITERS = {
     "write.table": lambda frame: frame.to_csv(index_label=False, sep=" ", quoting=2),
     "booleans": lambda frame: frame.astype(bool).to_csv(),
     "decimal commas": lambda frame: frame.astype(float).to_csv(sep=";", decimal=","),
+    "exponents": lambda frame: frame.astype(float).to_csv(float_format="%.18e"),
     "blanks": lambda frame: frame.replace(0, np.nan).to_csv(),
 }
 
@@ -85,6 +86,9 @@ def test_the_genes_of_a_clinical_table_are_no_members(tmp_path):
     clinical = (1 - PRESENCE[["TP53", "ATM"]]).assign(label=list("abab")).to_csv(index_label="sample")
     members = LISTS.replace(",label", ",note")
     assert patients_of(read_patients(tmp_path, {"subgraphs.csv": members, "labels.csv": clinical})) == PATIENTS
+    for text in (members, PRESENCE.to_csv(), PRESENCE.T.to_csv()):
+        contents = read_patients(tmp_path, {"subgraphs.csv": text}, subgraphs=["labels.csv", "subgraphs.csv"])
+        assert patients_of(contents) == PATIENTS
     with pytest.raises(InputError, match="--column nodes=altered"):
         text = PRESENCE.assign(altered=[genes for genes, _ in PATIENTS.values()]).to_csv(index_label="sample")
         read_patients(tmp_path, {"subgraphs.csv": text, "labels.csv": LABELS})

@@ -178,10 +178,7 @@ class RunsCode:
         ({"subgraphs.pth": SUBGRAPHS + "1\ta\n"}, r"line 5: this labelled subgraph has no split"),
         ({"subgraphs.pth": SUBGRAPHS.replace("train", "test")}, r"subgraphs.pth has no training rows"),
         ({"subgraphs.pth": SUBGRAPHS.replace("b", "a")}, r"subgraphs.pth has only one class.*'a'"),
-        *(
-            ({"subgraphs.pth": f"{SUBGRAPHS}1\t{a}\ttrain\n"}, "line 5: the labels .* differ only")
-            for a in ("a.", "\uff41")
-        ),
+        *(({"subgraphs.pth": f"{SUBGRAPHS}1\t{a}\ttrain\n"}, "line 5: the labels .* differ only") for a in ("a.", "A")),
         ({"memberships.csv": "1,2\n2,3\n"}, r"memberships.csv: Expected a header"),
         ({"memberships.csv": "subgraph,node\nw,1\nx"}, r"memberships.csv, line 3: 'x' has fewer cells"),
         (

@@ -190,6 +190,7 @@ def test_lists_of_nodes(tmp_path, cell):
         (["flu", "diabetes, type 2", "flu"], "flu/diabetes, type 2/flu", None),
         (["a", "b", "c;d"], "a/b/c;d", None),
         (["é a", "b", "e\u0301\xa0a"], "é a/b/é a", "two ways"),
+        (["a", "b", "\uff41"], "a/b/a", "two ways"),
         (["0", "1", "1.0"], "0/1/1", "two ways"),
         (["0.0", "1.0", "NaN"], "0.0/1.0/", "'NaN' is read as no label"),
         (["a", "b", "none"], "a/b/none", None),

@@ -12,6 +12,8 @@ from isnn.errors import InputError
 
 # How pandas, R, NumPy and spreadsheets write a whole number that they hold as a float. `007` and `1e5` are not so.
 _FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0+|-?[0-9](\.[0-9]+)?[eE]\+[0-9][0-9]")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+"""The plain character for each full-width one, which East Asian keyboards type."""
 _EXPONENT_FORM = re.compile(r"[1-9](?:[.,]([0-9]+))?([eE])\+([0-9][0-9])")
 
 
@@ -49,8 +51,10 @@ def plain_number(name: str) -> str:
 
 
 def plain_spelling(name: str) -> str:
-    """Return one spelling for a whole number, for letters in any Unicode form, and for any kind of space."""
-    return plain_number(name) if name.isascii() else re.sub(r"[^\S\t\n]", " ", unicodedata.normalize("NFC", name))
+    """Return one spelling for a whole number, for letters in any Unicode form or width, and for any kind of space."""
+    if name.isascii():
+        return plain_number(name)
+    return re.sub(r"[^\S\t\n]", " ", unicodedata.normalize("NFC", name)).translate(_NARROW)
 
 
 def _unusual_spellings(names: Iterable[str]) -> dict[str, str]:

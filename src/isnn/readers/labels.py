@@ -45,7 +45,7 @@ def read_labels(file: InputFile, first_lines: Mapping[str, int], joiner: str) ->
             if (other := spellings.setdefault(loose_spelling(name), name)) != name:
                 raise InputError(
                     f"{file.at(first_lines[cell])}: the labels {shown(name)} and {shown(other)} differ only in letter "
-                    "case, spaces, a full stop or the letters' width. Spell them alike, or give "
+                    "case, spaces or a full stop. Spell them alike, or give "
                     f"{file.format_option('exact-labels')} for two classes."
                 )
     return labels

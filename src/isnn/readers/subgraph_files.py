@@ -22,10 +22,10 @@ from isnn.readers.formats.member_matrix import Matrix
 from isnn.readers.ids import KnownIds
 from isnn.readers.input_file import InputFile, check_answered
 from isnn.readers.join import Join, name_key
-from isnn.readers.members import Entry, Subgraph
+from isnn.readers.members import Entry, Subgraph, spelling_difference
 from isnn.readers.options import EDGE_ROLES, MEMBER_ROLES, NONE, SUBGRAPH_ROLES, ReadOptions
 from isnn.readers.table import Table, no_header, read_table
-from isnn.readers.text import header_word, some
+from isnn.readers.text import header_word, shown, some
 from isnn.readers.unknown_header import with_unknown_header
 
 
@@ -88,13 +88,9 @@ class _Reading:
         self.tables = {file: self._open(file) for file in files if not self._is_gmt(file)}
         with_columns = [table for file, table in self.tables.items() if not self._is_subgnn(file)]
         places.assign_member_places(with_columns, self.nodes, files[0], has_features)
-        self.with_members = [file for file in files if self._has_members(file)]
+        # If no file lists members and none is a matrix, the first has them in some other way, or is refused.
+        self.with_members = list(filter(self._lists_members, files)) or self._matrices() or [files[0]]
         self.describing = [file for file in files if file not in self.with_members]
-        if not self.with_members:
-            # A matrix has the members, or else the first file has them in some other way or not at all.
-            matrices = (file for file in files[1:] if member_matrix.find(self.tables[file], self.nodes))
-            self.with_members.append(next(matrices, files[0]))
-            self.describing.remove(self.with_members[0])
         member_tables = [self.tables[file] for file in self.with_members if file in self.tables]
         places.assign_other_places(member_tables, [self.tables[file] for file in self.describing])
 
@@ -109,23 +105,20 @@ class _Reading:
     def _open(self, file: InputFile) -> Table:
         return read_table(file, no_header) if self._is_subgnn(file) else subgraph_columns.open_table(file, self.nodes)
 
-    def _has_members(self, file: InputFile) -> bool:
-        if self._is_gmt(file) or self._is_subgnn(file):
+    def _lists_members(self, file: InputFile) -> bool:
+        if self._is_gmt(file) or self._is_subgnn(file) or self._names_members(self.tables[file]):
             return True
         table = self.tables[file]
-        if subgraph_columns.has_members(table, file is self.files[0]):
-            return True
-        if not table.header and not places.bare_places(table, "subgraph"):
-            return subgraph_lines.are_subgnn_lines(table, self.nodes) or self._is_wholly_a_matrix(table)
-        return self._is_wholly_a_matrix(table)
+        is_bare = not table.header and not places.bare_places(table, "subgraph")
+        return is_bare and subgraph_lines.are_subgnn_lines(table, self.nodes)
 
-    def _is_wholly_a_matrix(self, table: Table) -> bool:
-        """A clinical table may have a few columns that are named after genes, and those are no members."""
-        if len(self.files) == 1 or not (matrix := member_matrix.find(table, self.nodes)):
-            return False
-        if matrix.node_place is not None:
-            return table.file is self.files[0] or 2 * matrix.node_count > len(matrix.table.sample) > matrix.table.width
-        return table.file is self.files[0] or matrix.node_count > max(matrix.table.width // 2, 4)
+    def _matrices(self) -> list[InputFile]:
+        """Return the widest matrix, and those like it. A clinical table may have a few columns named after genes."""
+        if len(self.files) == 1:
+            return []
+        found = [matrix for table in self.tables.values() if (matrix := member_matrix.find(table, self.nodes))]
+        widest = max(found, key=lambda matrix: matrix.width, default=None)
+        return [matrix.table.file for matrix in found if widest and matrix.is_like(widest)]
 
     def joined(self) -> list[Subgraph]:
         for file in self.with_members:
@@ -221,9 +214,12 @@ def _no_members(table: Table, nodes: KnownIds) -> InputError:
     named = with_unknown_header(table, partial(_lists_any_node, nodes), needs_contrast=False)
     advice = subgraph_columns.member_advice(named, nodes)
     if not advice and member_matrix.is_of_other_ids(table):
+        for names in (named.names, table.column(table.margin)):
+            if found := spelling_difference(names, nodes.ids):
+                advice = f" The likely cause is {found[0]}: the graph has {shown(found[2])} for {shown(found[1])}."
         return table.refusal(
             "This looks like a matrix of 0 and 1, but neither its columns nor its rows are named after the graph's "
-            f"nodes, which are {some(nodes.ids)}."
+            f"nodes, which are {some(nodes.ids)}.{advice}"
         )
     if table.header:
         return InputError(

@@ -42,7 +42,8 @@ def read(matrix: Table) -> Edges:
     matrix.record("adjacency matrix", {})
     test = cell_test(file)
     names = [matrix.names[place] for place in places]
-    reader = Numbers([f"weight in the column {shown(name)}" for name in names], missing=file.missing)
+    advice = f"If that column is no node, give {file.column_option(ignore='NAME')}."
+    reader = Numbers([f"value of {shown(name)}" for name in names], advice, file.missing)
     row_lines: dict[str, int] = {}
     targets = []
     weights = []

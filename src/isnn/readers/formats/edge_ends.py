@@ -11,16 +11,23 @@ Found = Mapping[int, Set[str]]
 Pair = tuple[int, int]
 
 
-def check(table: Table, places: Mapping[str, int], members: Collection[str]) -> None:
+def check(table: Table, places: Mapping[str, int], node_ids: Collection[str], members: Collection[str]) -> None:
     """Refuse a table in which other columns have more of the members. If the user chose the ends, only warn."""
     file = table.file
     ends = (places["source"], places["target"])
+    if len(table.free_places) <= len(ends):
+        return
     found = _in_first_rows(table, members)
     others = [place for place in table.free_places if place not in ends and found[place]]
-    if not others or not _is_worth_counting(table, found, ends, others):
+    if not others:
+        return
+    # Counting reads the whole table again, so it is done only where the graph or the first rows leave a doubt.
+    lacks_most = 2 * sum(map(members.__contains__, node_ids)) < len(members)
+    have_more = set(_best_pair(found, [*ends, *others])).isdisjoint(ends)
+    if not (lacks_most or have_more or _may_start_with_row_numbers(table, ends)):
         return
     found = _in_all_rows(table, [*ends, *others], members)
-    rival = _rival(table, found, ends, len(members))
+    rival = _rival(table, found, ends, lacks_most)
     if rival is None:
         return
     message = (
@@ -30,7 +37,7 @@ def check(table: Table, places: Mapping[str, int], members: Collection[str]) -> 
     )
     if "source" not in file.asked:
         raise InputError(f"{message} If the former are, give {ends_option(table, ends)}.")
-    if _lacks_most(found, ends, len(members)):
+    if lacks_most:
         file.warn(message)
 
 
@@ -58,17 +65,10 @@ def _in_all_rows(table: Table, places: Collection[int], members: Collection[str]
     return found
 
 
-def _is_worth_counting(table: Table, found: Found, ends: Pair, others: Collection[int]) -> bool:
-    """Counting reads the whole table again, so it is done only where the first rows leave a doubt."""
-    best = _best_pair(found, [*ends, *others])
-    has_more = len(_in_either(found, best)) > 2 * len(_in_either(found, ends))
-    return has_more or set(best).isdisjoint(ends) or _may_start_with_row_numbers(table, ends)
-
-
-def _rival(table: Table, found: Found, ends: Pair, count: int) -> Pair | None:
+def _rival(table: Table, found: Found, ends: Pair, lacks_most: bool) -> Pair | None:
     """Return two columns that fit the members better than the ends do, or as well where no header tells them apart."""
     best = _best_pair(found, found)
-    if _lacks_most(found, ends, count) and len(_in_either(found, best)) > len(_in_either(found, ends)):
+    if lacks_most and len(_in_either(found, best)) > len(_in_either(found, ends)):
         return best
     # One column that has more is no sign, as row numbers and amounts may be any node's number too.
     if set(best).isdisjoint(ends):
@@ -85,10 +85,6 @@ def _may_start_with_row_numbers(table: Table, ends: Pair) -> bool:
     sources = table.column(ends[0])
     is_unnamed = not table.header and not table.file.asked.keys() & {"source", "weight"}
     return is_unnamed and all(map(str.isdigit, sources)) and len(set(sources)) == len(sources) >= 5
-
-
-def _lacks_most(found: Found, ends: Pair, count: int) -> bool:
-    return 2 * len(_in_either(found, ends)) < count
 
 
 def _best_pair(found: Found, places: Iterable[int]) -> Pair:

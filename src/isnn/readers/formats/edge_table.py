@@ -41,10 +41,10 @@ def read(file: InputFile, members: Members) -> Edges:
         table.last_column_takes_rest = True
     places = _find_places(table, members, is_biogrid)
     table.record("edge table", places)
-    file.member_checks.append(partial(edge_ends.check, table, places))
     if table.header:
         _account_for_unused_columns(table, places, may_have_weights=not is_biogrid)
     edges = _read_edges(table, places)
+    file.member_checks.append(partial(edge_ends.check, table, places, edges.names))
     edges.directed = _stated_direction(table, words)
     edges = without_missing_ids(file, edges, members, is_biogrid)
     edges = edge_checks.without_pandas_header(table, edges, members)

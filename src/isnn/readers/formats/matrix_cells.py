@@ -1,7 +1,10 @@
 """What the matrices with named rows and columns share: finding their header, and the conditions on their cells."""
 
+import re
 from collections.abc import Callable
+from functools import lru_cache
 
+from isnn.readers.ids import plain_spelling
 from isnn.readers.input_file import InputFile
 from isnn.readers.known_tables import NO_WORDS, YES_WORDS
 from isnn.readers.row_filter import ColumnTest
@@ -9,13 +12,17 @@ from isnn.readers.table import Table
 
 CELL = "value"
 """What `where` calls a matrix's cells, as pandas does when it melts one."""
+_ZERO_OR_ONE = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")
 _FLAGS = dict.fromkeys(YES_WORDS, True) | dict.fromkeys(NO_WORDS, False)
 
 
+@lru_cache(maxsize=1 << 12)
 def as_flag(cell: str) -> bool | None:
     """Return whether a cell such as 1, 0.0 or TRUE says yes, or None if it says neither yes nor no."""
-    whole, _, fraction = cell.replace(",", ".").partition(".")
-    return None if fraction.strip("0") else _FLAGS.get(whole.casefold())
+    word = plain_spelling(cell).casefold()
+    if number := _ZERO_OR_ONE.fullmatch(word):
+        word = number[1]
+    return _FLAGS.get(word)
 
 
 def as_matrix(table: Table, is_header: Callable[[list[str]], bool]) -> Table | None:

@@ -22,6 +22,7 @@ from isnn.readers.text import header_word, is_number, shown, some
 
 _NODE_WORDS = (*USUAL_NAMES["node"], *USUAL_NAMES["nodes"], *RARER_NAMES["node"])
 _ROWS_LOOKED_AT = 30
+_COLUMNS_LOOKED_AT = 200
 
 
 class Matrix(NamedTuple):
@@ -30,6 +31,14 @@ class Matrix(NamedTuple):
     """The column of the nodes' ids. It is None if the header names the nodes."""
     node_count: int
     """How many of the graph's nodes its header or its first rows name."""
+
+    @property
+    def width(self) -> int:
+        return self.node_count if self.node_place is None else self.table.width
+
+    def is_like(self, other: "Matrix") -> bool:
+        """Say whether this stands the same way round as another, and has over half as many nodes."""
+        return (self.node_place is None) == (other.node_place is None) and 2 * self.node_count > other.node_count
 
 
 def find(table: Table, nodes: KnownIds) -> Matrix | None:
@@ -94,7 +103,7 @@ def _holds_amounts(table: Table, place: int) -> bool:
 
 def _are_cells(table: Table, places: Sequence[int], nodes: KnownIds) -> bool:
     """Say whether columns hold a matrix's cells. Rows that only list nodes have a first row of nodes too."""
-    cells = [cell for place in places[:200] for cell in _first_cells(table, place)]
+    cells = [cell for place in places[:_COLUMNS_LOOKED_AT] for cell in _first_cells(table, place)]
     is_ragged = any(len(row.cells) < table.width for row in table.sample)
     if is_ragged and all(name in nodes for name in table.names):
         return False
@@ -103,7 +112,7 @@ def _are_cells(table: Table, places: Sequence[int], nodes: KnownIds) -> bool:
 
 def _has_lists(table: Table, nodes: KnownIds) -> bool:
     """Say whether a column lists members, so that the columns named after nodes only describe the subgraphs."""
-    for place in table.free_places[:200]:
+    for place in table.free_places[:_COLUMNS_LOOKED_AT]:
         cells = _first_cells(table, place)
         lists = [cell for cell in cells if not is_number(cell) and cell not in nodes and lists_nodes(cell, nodes)]
         if 2 * len(lists) > len(cells):
@@ -262,7 +271,8 @@ def _node_places(table: Table, free: Sequence[int], known: Sequence[int]) -> lis
     """
     file = table.file
     is_known = set(known)
-    are_amounts = 2 * sum(_holds_amounts(table, place) for place in known) > len(known)
+    some_known = known[:_COLUMNS_LOOKED_AT]
+    are_amounts = 2 * sum(_holds_amounts(table, place) for place in some_known) > len(some_known)
     unknown = [place for place in free if place not in is_known and table.names[place]]
     unknown = [place for place in unknown if not are_amounts or _holds_amounts(table, place)]
     beside = [place for place in unknown if not known[0] < place < known[-1]]

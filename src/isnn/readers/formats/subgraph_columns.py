@@ -33,7 +33,8 @@ def open_table(file: InputFile, nodes: KnownIds) -> Table:
     if not table.header and _names_subgraphs(first):
         table = Table(file, table.separator, lambda cells, is_first: cells == first)
     # These sources quote no cell, and their free text has stray quotes.
-    if not all(known.has_quotes for known in _fitting(table.names)) and not file.marks_as_text(table.names[-1]):
+    has_quotes = table.separator != "\t" or all(known.has_quotes for known in _fitting(table.names))
+    if not has_quotes and not file.marks_as_text(table.names[-1]):
         table = Table(file, table.separator, partial(_is_header, file, nodes), quotes=False)
     return table
 
