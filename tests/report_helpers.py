@@ -1,10 +1,13 @@
 """Made-up records, whose right answers are known."""
 
+import html
+import re
+
 import numpy as np
 from helpers import plan_of
 
-from isnn.paper.appendix import claims_of
 from isnn.paper.report import Report
+from isnn.paper.verdict_tables import claims_of
 from isnn.runs.record import AbsentRun, PackedArray, Predictions, Record
 from isnn.stats.metrics import auroc
 from isnn.study.config import merged
@@ -16,15 +19,17 @@ ORIGIN = {
     **{"peak_memory_bytes": 10**9, "peak_gpu_memory_bytes": None, "dataset_sha256": "0" * 64},
     **{"features_sha256": None, "features": None, "hardware": {"system": "", "cpu": "a CPU", "gpu": None, "cores": 1}},
 }
+SOLVED = {"method": "isnn_solved"}
 SMALL = {
     **{"preset": "ppi_bp", "experiments": "all", "seeds": 3, "folds": 3},
     "experiment_settings": {
         "reach": {
             "fixed_datasets": [f"reach_{task}_{hops}" for task in ("feature", "subgraph") for hops in (2, 4, 8, 16)],
-            "methods": ["eignn_plain"],
+            "methods": ["eignn_plain", "feature_propagation", "label_propagation"],
             "extra_rows": [{"method": "isnn"}, {"method": "isnn", "params": {"gamma": 1}}],
             "grid": {},
         },
+        "reach_steps": {"grid": {}, "extra_rows": [{"method": "isnn", "params": {"inner_steps": 20}}, SOLVED]},
         "cv_edges_again": {"seeds_per_fold": 2},
     },
 }
@@ -75,14 +80,21 @@ def made_up_input(accuracy, subgraphs=100, seconds=lambda job: 1, classes=("a", 
     return ReportInput(plan=plan, summaries=dict.fromkeys(plan.run_datasets, summary), runs=runs, choices={})
 
 
+def changed(source, changes):
+    """Return the same input, with the changes to each record that a function of it gives."""
+    runs = {key: [record.replace(**changes(record)) for record in records] for key, records in source.runs.items()}
+    return source.replace(runs=runs)
+
+
 def on_a_gpu(source, is_moved):
     """Return the same input, but for some of its runs having had a GPU."""
     origin = ORIGIN | {"device": "cuda", "hardware": ORIGIN["hardware"] | {"gpu": "an A30"}}
-    runs = {
-        key: [record.replace(provenance=origin) if is_moved(record) else record for record in records]
-        for key, records in source.runs.items()
-    }
-    return source.replace(runs=runs)
+    return changed(source, lambda record: {"provenance": origin} if is_moved(record) else {})
+
+
+def with_features(source, sha256):
+    """`sha256` is a function of a record."""
+    return changed(source, lambda record: {"provenance": ORIGIN | {"features_sha256": sha256(record)}})
 
 
 def without(source, is_missing):
@@ -94,8 +106,19 @@ def without(source, is_missing):
     return source.replace(runs=runs)
 
 
-def claims_in(source):
-    return {claim.name: claim for claim in claims_of(Report(source).experiments)}
+def claims_in(*sources):
+    return {claim.name: claim for claim in claims_of(Report(*sources).experiments)}
+
+
+def verdicts_in(*sources):
+    """Return each verdict by its claim and its dataset."""
+    judgements = (one for claim in claims_in(*sources).values() for one in claim.judgements)
+    return {(one.claim, one.dataset): one.verdict for one in judgements}
+
+
+def judgement_in(source, claim):
+    (judgement,) = claims_in(source)[claim].judgements
+    return judgement
 
 
 def experiment_in(source, name):
@@ -107,3 +130,8 @@ def pages_of(report, folder, monkeypatch):
     monkeypatch.setattr("isnn.paper.page._pictures", lambda chart, folder: [""])
     report.write_pages(folder)
     return " ".join((folder / "report.html").read_text().split())
+
+
+def first_screen(page):
+    text = re.sub(r"<[^>]*>", "", page[page.index('<div id="summary"') : page.index("<nav")])
+    return " ".join(html.unescape(text).split())

@@ -58,7 +58,7 @@ def test_one_file_and_its_config_add_an_experiment_with_a_claim(add_file, tmp_pa
         part in page for part in ("With and without the graph", "A GCN beats an MLP", "figure-claim_graph_helps")
     )
     (claim,) = (row for row in read_csv(tmp_path / "tables/claims.csv") if row["claim"] == "graph_helps")
-    assert claim["effect"] == "holds" and "+0.200" in claim["on_effect"]
+    assert (claim["whose"], claim["verdict"]) == ("ours", "supported") and "+0.200" in claim["evidence"]
 
 
 def test_a_file_with_no_experiment_is_named(add_file):

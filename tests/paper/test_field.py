@@ -71,11 +71,12 @@ def test_the_table_sets_a_users_method_beside_the_published_figures_with_their_s
 
     shown = dict(report.tables["field"].rows)
     assert [entry.text for entry in shown["GPEN, by Wu et al. (ICML 2025)"]] == ["0.644", "0.956", "1.000"]
+    assert [entry.notes for entry in shown["WLKS, by Kim and Oh (ICLR 2025)"]] == [[], ["another split"], ()]
     low, high = binomtest(100, 100).proportion_ci(method="wilson")
     assert shown["Interval of the best published"][2].text == f"{low:.3f}–{high:.3f}"
 
     rows = read_csv(tmp_path / "tables/field.csv")
     published = [row for row in rows if row["status"] == "published"]
-    assert len(published) == 4 * 3 and all(row["second_hand"] == "True" and not row["mean"] for row in published)
+    assert len(published) == 5 * 3 - 1 and all(row["second_hand"] == "True" and not row["mean"] for row in published)
     assert {row["method"] for row in rows if row["mean"]} == {"auto", "isnn_plus", "isnn", "glass", "wlks", "mine"}
     assert_latex_fits(tmp_path.glob("tables/*.tex"), tmp_path)

@@ -122,7 +122,7 @@ def test_ranks_and_times_are_those_of_the_records_and_fewer_folds_are_marked(rep
     for kind in ([1, 2], [0, 3, 4]):
         assert ranks[kind][0] == pytest.approx(rankdata(-means[kind], axis=1).mean(axis=0))
     shown = dict(report.tables["benchmark"].rows)
-    assert next(iter(shown)) == "Mine & co_1" and (shown["GLASS"][-1].text, shown["Auto"][-1].text) == ("15.0", "10.0")
+    assert next(iter(shown)) == "Mine & co_1" and (shown["GLASS"][2].text, shown["Auto"][2].text) == ("15.0", "10.0")
     assert [note for entry in shown["GLASS"] for note in entry.notes if "folds" in note] == ["3 folds", "5 folds"]
 
 
@@ -136,7 +136,7 @@ def test_a_method_that_ran_only_the_easy_folds_is_not_put_ahead_of_one_that_beat
         made_up_input(on_easy_and_hard_folds, experiment_settings=settings, **options), "benchmark"
     )
     table = benchmark.table()
-    shown = [(label, entries[0].text, entries[0].best, entries[1].text) for label, entries in table.rows]
+    shown = [(label, entries[2].text, entries[2].best, entries[0].text) for label, entries in table.rows]
     assert shown == [("Auto", "0.580", True, "1.0"), ("GLASS", "0.800", False, "2.0"), ("WLKS", "0.380", False, "3.0")]
     assert "on the folds that both ran" in " ".join(table.footnotes)
     gaps = [row[-1] for row in benchmark.figure().csv_rows]
@@ -146,8 +146,8 @@ def test_a_method_that_ran_only_the_easy_folds_is_not_put_ahead_of_one_that_beat
 def test_a_method_that_ran_on_other_hardware_has_no_time_beside_the_others():
     source = made_up_input(accuracy, preset="benchmark", tune=False, datasets="density", method_settings=MINE)
     table = experiment_in(on_a_gpu(source, lambda record: record.method == "mine"), "benchmark").table()
-    assert [label for label, entries in table.rows if not entries[-1].text] == ["Mine & co_1"]
-    assert "Only the times on a CPU with 1 thread are given" in " ".join(table.footnotes)
+    assert [label for label, entries in table.rows if not entries[1].text] == ["Mine & co_1"]
+    assert "a method that did not has no time" in " ".join(table.footnotes)
 
 
 def test_the_users_method_is_tested_against_each_other_one_on_each_dataset(report, tmp_path):
@@ -155,7 +155,7 @@ def test_the_users_method_is_tested_against_each_other_one_on_each_dataset(repor
     rows = read_csv(tmp_path / "tables/tests_benchmark.csv")
     assert {row["first"] for row in rows} == {"mine"} and len({(row["dataset"], row["second"]) for row in rows}) == 55
     (row,) = (row for row in rows if (row["dataset"], row["second"]) == ("docred", "auto"))
-    assert float(row["difference"]) == pytest.approx(0.205) and row["effect"] == "holds"
+    assert float(row["difference"]) == pytest.approx(0.205) and row["outcome"] == "ahead"
     assert r"Mine \& co\_1" in (tmp_path / "tables/tests_benchmark.tex").read_text()
     if shutil.which("pdflatex"):
         assert_latex_fits(tmp_path.glob("tables/*benchmark.tex"), tmp_path)

@@ -34,14 +34,17 @@ def test_the_committed_report_is_what_the_records_give_whatever_the_config(folde
         assert len(set(texts)) == 1, name
 
 
-def test_the_records_are_whole_and_small_and_only_the_floor_has_the_other_datasets(folder):
+def test_the_records_are_whole_and_small_and_the_other_datasets_have_no_real_graph(folder):
     runs = read_csv(folder / "tables/runs.csv")
     assert {run["status"] for run in runs} == {"ok"}
-    assert {run["experiment"] for run in runs if run["dataset"].startswith(("hpo", "em_user"))} == {"floor"}
-    assert all(re.fullmatch("[0-9a-f]{40}", run["commit"]) for run in runs)
+    others = {run["dataset"] for run in runs if run["dataset"].startswith(("hpo", "em_user"))}
+    assert all("_no_graph" in name or name.endswith("_rebuilt") for name in others)
+    # records/README.md names the commit whose files made the runs on the H100.
+    assert all(re.fullmatch("[0-9a-f]{40}", run["commit"]) for run in runs if run["archive"] != "h100_audit")
     for name in ("table2", "table3", "rivals", "cv", "cv_edges", "cv_gamma", "audit"):
         rows = read_csv(folder / f"tables/{name}.csv")
         assert {row["n"] for row in rows if (row["dataset"], row["shuffled"]) == ("ppi_bp", "False")} == {"10"}
+    assert {run["epochs_run"] for run in runs if (run["experiment"], run["dataset"]) == ("audit", "ppi_bp")} == {"1500"}
     assert sum(path.stat().st_size for path in (ROOT / "records").rglob("*.*")) < 25e6
 
 
@@ -83,24 +86,22 @@ def table_row(document, label, first_cell=""):
 def test_the_times_say_how_many_epochs_they_are_for(folder):
     epochs = {run["epochs_run"] for run in read_csv(folder / "tables/runs.csv") if run["experiment"] == "table5"}
     stated = re.findall(r"Seconds for (?:exactly )?([\d,]+) epochs", (folder / "report.html").read_text())
-    assert set(stated) == epochs == {"300"}
+    assert {count.replace(",", "") for count in stated} == epochs
 
 
-def test_the_docs_give_each_claim_its_own_verdicts():
+def test_the_docs_give_each_claim_its_own_verdict():
+    """The README has the paper's claims, and the findings have our own questions too."""
     for claim in read_csv(COMMITTED / "tables/claims.csv"):
-        for document in ("README.md", "docs/findings.md"):
-            found = table_row(document, claim["text"].replace("ₛ", "_s"))[:2]
-            assert [text.lower() for text in found] == [claim["reproduced"], claim["effect"]]
+        documents = ["docs/findings.md", "README.md"] if claim["whose"] == "paper" else ["docs/findings.md"]
+        for document in documents if claim["on_rebuilt_graph"] == "False" else ():
+            assert table_row(document, claim["text"].replace("ₛ", "_s"))[0].lower() == claim["verdict"]
 
 
 def test_each_score_in_the_docs_is_that_of_its_own_cell():
-    readme = " ".join((ROOT / "README.md").read_text().replace("*", "").split())
-    for words, method in {
-        "test micro-F1 of": "isnn",
-        "that construction scores": "isnn_released",
-        "stopped early, and": "isnn_released_train_labels",
-    }.items():
-        assert f"{words} {cell('audit', method=method)}" in readme
+    readme = (ROOT / "README.md").read_text()
+    scores = [cell("audit", method=method) for method in ("isnn_released", "isnn_released_train_labels")]
+    scores += [cell("table2", method="isnn"), cell("tests_held_out_labels", "difference")]
+    assert [score for score in scores if score not in readme] == []
     for row in read_csv(COMMITTED / "tables/audit.csv"):
         if (row["dataset"], row["metric"], row["shuffled"]) == ("ppi_bp", "micro_f1", "False"):
             aurocs = (cell("audit", method=row["method"], metric="auroc", shuffled=one) for one in ("False", "True"))
@@ -152,6 +153,7 @@ def test_every_table_and_figure_links_to_its_files_and_every_link_leads_somewher
     unshown = {"tables/table9", *(f"figures/{name}" for name in ("table8", "table9", "audit_scales", "cv_gamma"))}
     names = {f"{path.parent.name}/{path.stem}" for path in folder.glob("*/*.tex")} - unshown
     assert {f"{name}.{kind}" for name in names for kind in ("csv", "tex", "pdf")} <= links
+    links |= set(re.findall(r'<a href="(report.html[^"]*)', pages["runs.html"]))
     for file, _, anchor in (link.partition("#") for link in links if not link.startswith("https://")):
         assert (COMMITTED / (file or "report.html")).is_file()
         assert not anchor or f'id="{anchor}"' in pages[file or "report.html"]
@@ -182,16 +184,18 @@ def opened(browser, path, width=1366, height=768, **media):
 @needs_chromium
 def test_the_first_screen_has_the_answer(browser, folder):
     page = opened(browser, folder / "report.html")
-    box = page.locator("#summary").bounding_box()
-    assert box["y"] + box["height"] < 768 and page.locator("#summary figure").count() == 1
+    assert page.locator("#summary h2").last.bounding_box()["y"] < 768 and page.locator("#summary figure").count() == 1
     text = page.locator("#summary").inner_text()
+    assert page.locator("#summary h2").count() == 4 and len(text.split()) < 600
     assert all(part in text for part in ("0.731", cell("table2", method="isnn"), "test labels", "EM-USER"))
     assert page.locator("header a").first.get_attribute("href").startswith("https://openreview.net/")
 
 
 @needs_chromium
 @pytest.mark.parametrize("name", ["report.html", "runs.html"])
-@pytest.mark.parametrize(("width", "media"), [(1366, "screen"), (768, "screen"), (390, "screen"), (700, "print")])
+@pytest.mark.parametrize(
+    ("width", "media"), [(1366, "screen"), (900, "screen"), (768, "screen"), (390, "screen"), (700, "print")]
+)
 def test_nothing_is_cut_off(browser, folder, name, width, media):
     page = opened(browser, folder / name, width, media=media)
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
@@ -243,6 +247,7 @@ def test_the_keyboard_opens_a_folded_table_and_leads_from_a_score_to_its_seeds_a
     assert mean == float(cell("cv", method="mlp"))
     assert len(scores) == 10 and statistics.mean(scores) == pytest.approx(float(cell("cv", method="mlp")), abs=1e-3)
     assert "weight_decay = 1e-05" in setting.inner_text()
+    assert setting.locator(".back a").first.get_attribute("href") == "report.html#cv-rows"
     _, experiment, *_, config, _, methods, datasets = shlex.split(setting.locator("pre").inner_text())
     stored = yaml.safe_load((folder.parents[1] / config).read_text())
     repeated = plan_of(**stored | dict(part.split("=") for part in (methods, datasets))).only([experiment])

@@ -10,10 +10,11 @@ from helpers import ROOT, assert_latex_fits, read_csv
 from report_helpers import made_up_input, pages_of, without
 from sklearn.metrics import confusion_matrix
 
-from isnn.paper.appendix import claims_of, confusion
+from isnn.paper.appendix import confusion
 from isnn.paper.outputs import experiment_outputs, report_outputs, reported
 from isnn.paper.report import Report
 from isnn.paper.study import median_curves
+from isnn.paper.verdict_tables import claims_of
 from isnn.render.drawing import draw
 from isnn.render.panels import short_names
 
@@ -51,7 +52,8 @@ def test_the_workflow_expects_exactly_the_tables_and_figures_that_have_something
     expected = [*report_outputs(plan), *(part for name in reported(plan) for part in experiment_outputs(plan, name))]
     made = [*(f"tables/{name}" for name in report.tables), *(f"figures/{name}" for name in report.figures)]
     assert sorted(made) == sorted(expected)
-    assert all(table.rows for table in report.tables.values())
+    # With `membership` alone, no claim has a verdict.
+    assert all(table.rows for table in report.tables.values() if table.name != "claims")
     # The made-up records have no map of embeddings.
     assert all(chart.csv_rows for chart in report.figures.values() if chart.name != "embeddings")
 
@@ -68,7 +70,7 @@ def test_every_experiment_is_shown_before_its_runs_have_finished(tmp_path, monke
     assert "Not finished" in pages_of(report, tmp_path, monkeypatch)
     assert report.tables.keys() >= source.plan.cells.keys()
     assert '<td colspan="3">missing</td>' in (tmp_path / "runs.html").read_text()
-    assert not any(claim.verdict.effect == "holds" for claim in claims_of(report.experiments) if claim.name != "growth")
+    assert {one.verdict for claim in claims_of(report.experiments) for one in claim.judgements} <= {"can't tell"}
 
 
 def test_a_sweep_of_two_parameters_has_a_column_for_each_and_a_line_for_each_value_of_the_second(tmp_path, monkeypatch):
@@ -165,12 +167,12 @@ def test_the_headline_puts_each_score_beside_its_own_name(report):
     (axes,) = draw(report.figures["headline"]).axes
     names = [label.get_text().rpartition(": ")[0] for label in axes.get_yticklabels()]
     points = {(names[line.get_ydata()[0]], line.get_marker()): line.get_xdata()[0] for line in axes.lines}
-    found = [points["ISNN as described", "o"], points["ISNN", "D"], points["With held-out labels †", "s"]]
+    found = [points["ISNN", "o"], points["ISNN", "D"], points["Eₛ from held-out labels too †", "s"]]
     assert found == pytest.approx([0.64, 0.731, 0.9])
 
 
 def test_confusions_match_scikit_learn_and_curves_end_when_most_seeds_have(report):
-    scores = report.studies[0].finished("table2").query("method == 'isnn'")
+    scores = report.studies.finished("table2").query("method == 'isnn'")
     (isnn,) = scores.itertuples()
     true, predicted = np.hstack(
         [np.argmax([one.test.labels.array, one.test.probabilities.array], 2) for one in isnn.records]

@@ -124,24 +124,24 @@ def test_in_a_real_cross_validation_the_corrected_test_keeps_its_level_and_the_p
 
 
 @pytest.mark.parametrize(
-    ("gain", "disagreement", "effect", "least", "most"),
+    ("gain", "disagreement", "outcome", "least", "most"),
     [
-        (0.06, 0.15, "holds", 0.9, 1),
-        (-0.06, 0.15, "reversed", 0.9, 1),
-        (0, 0.02, "too small to matter", 0.9, 1),
-        (0.005, 0.005, "holds", 0, 0),
-        (0, 0.15, "holds", 0, 0.025),
-        (0.02, 0.04, "too small to matter", 0, 0.05),
+        (0.06, 0.15, "ahead", 0.9, 1),
+        (-0.06, 0.15, "behind", 0.9, 1),
+        (0, 0.02, "no gain", 0.9, 1),
+        (0.005, 0.005, "ahead", 0, 0),
+        (0, 0.15, "ahead", 0, 0.025),
+        (0.02, 0.04, "no gain", 0, 0.05),
     ],
 )
-def test_how_often_each_verdict_is_reached_on_1590_subgraphs(gain, disagreement, effect, least, most):
+def test_how_often_each_verdict_is_reached_on_1590_subgraphs(gain, disagreement, outcome, least, most):
     """The methods differ on the share `disagreement` of the subgraphs."""
     rng, found = np.random.default_rng(0), []
     for _ in range(200):
         draws = rng.random((10, 159))
         first, second = draws < (disagreement + gain) / 2, (draws > 1 - (disagreement - gain) / 2)
-        (test,) = verdicts.tested_together([difference_of(scores_of(first, True), scores_of(second, True))])
-        found.append(test.effect == effect)
+        (test,) = verdicts.tested_together([difference_of(scores_of(first, True), scores_of(second, True))], [0.02])
+        found.append(test.outcome == outcome)
     assert least <= np.mean(found) <= most
 
 

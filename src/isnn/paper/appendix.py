@@ -1,4 +1,4 @@
-"""The tables and figures that belong to no one experiment: the verdicts, the settings, and what went on in the runs."""
+"""The tables and figures that belong to no one experiment: the settings, and what went on in the runs."""
 
 import json
 from collections import Counter
@@ -7,33 +7,30 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from isnn.paper.claims import Claim, Parts
+from isnn.paper.claims import Parts
 from isnn.paper.experiment import Experiment
 from isnn.paper.figures import figure_of, line_panels
+from isnn.paper.protocol import epochs_of, patience_of
 from isnn.paper.rule_graph import rule_graph
-from isnn.paper.study import Study, median_curves, on_usual_machine
+from isnn.paper.studies import Studies
+from isnn.paper.study import Study, median_curves
 from isnn.paper.tables import entry, table_of
+from isnn.paper.verdict_tables import claims_of, verdict_parts
 from isnn.render.chart import MOST_CLASSES, MOST_CURVES, Heatmap, Panels, Scatter
-from isnn.render.table import Entry, Table
+from isnn.render.table import Table
 from isnn.render.text import number
 from isnn.runs.record import Record
 from isnn.study.job import Job
 from isnn.study.methods import values_text
 from isnn.study.tuning import Choice
 
-FIGURES = ("time", "learning", "convergence", "confusion", "embeddings", "rules")
+FIGURES = ("learning", "convergence", "confusion", "embeddings", "rules")
 # The methods whose confusions are drawn. Where one was not run, the next of the tables takes its place.
 _CONFUSED = ("isnn", "isnn_plus")
 _CONVERGENCE = {"residual": "Residual ‖Z − f(Z)‖", "step_size": "Step ‖z(t+1) − z(t)‖"}
 
 
-def claims_of(experiments: Sequence[Experiment]) -> list[Claim]:
-    """Those for which the paper gives differences come first."""
-    claims = [claim for experiment in experiments for claim in experiment.made_claims]
-    return sorted(claims, key=lambda claim: not claim.has_published_differences)
-
-
-def report_parts(study: Study, experiments: Sequence[Experiment]) -> Parts:
+def report_parts(studies: Studies, experiments: Sequence[Experiment]) -> Parts:
     """Return all that draws on several experiments, of what the plan has runs for."""
     if not any(experiment.is_about_paper for experiment in experiments):
         return {}
@@ -43,74 +40,51 @@ def report_parts(study: Study, experiments: Sequence[Experiment]) -> Parts:
         return compared + [experiment.name for experiment in experiments if part in experiment.in_appendix]
 
     def jobs_in(part: str) -> list[Job]:
-        return [study.plan.scored_jobs[keys[0]] for keys in study.planned_cells(*shown_in(part))["jobs"]]
+        plans = {name: studies.of(name).plan for name in shown_in(part)}
+        cells = ((plan, cell) for name, plan in plans.items() for cell in plan.cells.get(name, ()))
+        return [plan.scored_jobs[cell.jobs[0]] for plan, cell in cells if cell.jobs]
 
-    parts: Parts = {"tables/claims": lambda: claims_table(study, claims_of(experiments)), "figures/rules": rule_graph}
+    parts = verdict_parts(studies, claims_of(experiments)) | {"figures/rules": rule_graph}
     for experiment in experiments:
         parts |= experiment.joint_parts()
     if jobs_in("settings"):
-        parts["tables/settings"] = lambda: settings_table(study, study.by_method(*shown_in("settings")))
-    if jobs_in("time"):
-        parts["figures/time"] = lambda: time_figure(study, study.by_method(*shown_in("time")))
-        parts["figures/learning"] = lambda: learning_figure(study.by_method(*shown_in("learning")))
-        parts["figures/confusion"] = lambda: confusion_figure(study, study.by_method(*shown_in("confusion")))
+        parts["tables/settings"] = lambda: settings_table(studies, studies.finished(*shown_in("settings")))
+    if jobs_in("learning"):
+        parts["figures/learning"] = lambda: learning_figure(studies.by_method(*shown_in("learning")))
+        parts["figures/confusion"] = lambda: confusion_figure(studies, studies.by_method(*shown_in("confusion")))
     if any("inner_steps" in job.params for job in jobs_in("convergence")):
-        parts["figures/convergence"] = lambda: convergence_figure(study.finished(*shown_in("convergence")))
+        parts["figures/convergence"] = lambda: convergence_figure(studies.finished(*shown_in("convergence")))
     if any(job.method.pretrains for job in jobs_in("embeddings")):
-        parts["figures/embeddings"] = lambda: embeddings_figure(study, study.by_method(*shown_in("embeddings")))
+        parts["figures/embeddings"] = lambda: embeddings_figure(studies, studies.by_method(*shown_in("embeddings")))
     return parts
 
 
-def claims_table(study: Study, claims: Sequence[Claim]) -> Table:
-    verdicts = pd.DataFrame([claim.verdict for claim in claims])
-    links = "#claim-" + verdicts["claim"]
-    shown = {"Claim": verdicts["text"]}
-    for column, question in {
-        "reproduced": "Is the published number reproduced?",
-        "effect": "Does the effect hold?",
-    }.items():
-        shown[question] = [Entry(answer, link=link) for answer, link in zip(verdicts[column], links, strict=True)]
-    caption = "The first answer is judged on the paper's fixed split. Each claim says how the second is."
-    return table_of("The verdicts", caption, pd.DataFrame(shown), verdicts, study.warnings_on(study.plan.main_datasets))
-
-
-def settings_table(study: Study, scores: pd.DataFrame) -> Table:
+def settings_table(studies: Studies, scores: pd.DataFrame) -> Table:
     """Show when each method can be selected and when it stops, and what tuning chose for it."""
-    bases = {key: study.plan.tunings[key].base for key in study.source.choices}
-    choices = {
-        (base.dataset.name, base.method.name, base.cross_validated): study.source.choices[key]
-        for key, base in bases.items()
-        if base.epochs == study.config.epochs
-    }
     shown, csv = [], []
-    for row in scores[scores["dataset"].isin(list(study.plan.main_datasets))].itertuples():
-        record = row.records[0]
-        first, patience = record.first_selectable_epoch, record.params["patience"]
-        last = min(record.epochs, record.params["max_epochs"] or record.epochs)
+    for row in scores.drop_duplicates(["archive", "dataset", "method", "cross_validated"]).itertuples():
+        source, record = studies.named(row.archive).source, row.records[0]
+        first, last, patience = record.first_selectable_epoch, epochs_of(record), patience_of(record) or None
         epochs = entry(f"{first} to {last:,}", f"patience {patience}" if patience else "", link=row.link)
-        if study.plan.methods[row.method].is_fitted_once:
+        if row.is_fitted_once:
             epochs = entry("fitted once", link=row.link)
-        tuned = [_choice_lines(choices.get((row.dataset, row.method, in_folds))) for in_folds in (False, True)]
-        shown.append([row.dataset_label, row.method_label, epochs, *(entry(*lines) for lines in tuned)])
-        csv.append([row.dataset, row.method, first, last, patience, *map("; ".join, tuned), json.dumps(record.params)])
-    headings = ["group", "Method", "Epochs that can be selected", "Tuned on the fixed split", "Tuned in the folds"]
-    columns = [
-        "dataset",
-        "method",
-        "first_epoch",
-        "last_epoch",
-        "patience",
-        "tuned_on_split",
-        "tuned_in_folds",
-        "params",
-    ]
+        tuning = source.plan.scored_jobs[row.jobs[0]].tuning
+        tuned = _choice_lines(source.choices.get(tuning.key) if tuning else None)
+
+        split = "in cross-validation" if row.cross_validated else "on the fixed split"
+        group = ", ".join(filter(None, [row.dataset_label, split, row.archive and f"archive {row.archive}"]))
+        shown.append([group, row.method_label, epochs, entry(*tuned)])
+        place = [row.dataset, row.method, row.archive, row.cross_validated]
+        csv.append([*place, first, last, patience, "; ".join(tuned), json.dumps(record.params)])
+    headings = ["group", "Method", "Epochs that can be selected", "Tuned"]
+    columns = ["dataset", "method", "archive", "cross_validated", "first_epoch", "last_epoch", "patience", "tuned"]
     return table_of(
         "The settings that ran",
         "A run is scored at the earliest of these epochs that has the best validation score. It stops after as many "
-        "epochs without a better one as its patience. A variant with no choice of its own takes its base's, if any. "
+        "epochs without a better one as its patience. A variant takes the choices of the method that it varies. "
         "A few subgraphs can decide a choice on the fixed split, so the folds may choose otherwise.",
         pd.DataFrame(shown, columns=headings).set_index("group"),
-        pd.DataFrame(csv, columns=columns, dtype=object),
+        pd.DataFrame(csv, columns=[*columns, "params"], dtype=object),
     )
 
 
@@ -125,19 +99,6 @@ def _choice_lines(choice: Choice | None) -> list[str]:
     return [values_text(choice.chosen), *lead]
 
 
-def time_figure(study: Study, scores: pd.DataFrame) -> Panels:
-    runs, notes = on_usual_machine(study.runs_behind(scores))
-    points = scores.merge(runs.groupby("cell", as_index=False).agg(median_seconds=("seconds", "median")))
-    axes = ("median_seconds", "Seconds for a run"), ("mean", "Test micro-F1")
-    panels = line_panels(points, "dataset_title", *axes, log_x=True)
-    caption = (
-        "The mean score and the median time of the runs on the fixed split, with their early stops. Unlike the timed "
-        "runs, they may have shared their machine."
-    )
-    csv = points[["dataset", "method", "median_seconds", "mean"]].rename(columns={"mean": "micro_f1"})
-    return figure_of("Score against time", " ".join([caption, *notes]), panels, csv, height=3.6)
-
-
 def learning_figure(scores: pd.DataFrame) -> Panels:
     scores = scores.assign(panel=scores.groupby("dataset").cumcount() // MOST_CURVES)
     caption = "The median over seeds, for as long as more than half of them are still running."
@@ -145,7 +106,7 @@ def learning_figure(scores: pd.DataFrame) -> Panels:
 
 
 def convergence_figure(scores: pd.DataFrame) -> Panels:
-    labels = [row.label + (", no early stop" if row.records[0].timed else "") for row in scores.itertuples()]
+    labels = [row.label + (", timed" if row.records[0].timed else "") for row in scores.itertuples()]
     scores = scores.assign(label=labels, panel=0).drop_duplicates(["dataset", "label"])
     caption = (
         "Medians over seeds. Theorem 3.8 has the steps in z = (x, Z) shrink on average, for projected gradient "
@@ -174,11 +135,11 @@ def confusion(records: Sequence[Record]) -> np.ndarray:
     return counts / np.where(labels.any(axis=0), labels.sum(axis=0), np.nan)[:, None]
 
 
-def confusion_figure(study: Study, scores: pd.DataFrame) -> Panels:
+def confusion_figure(studies: Studies, scores: pd.DataFrame) -> Panels:
     scores = scores.assign(is_other=~scores["method"].isin(_CONFUSED)).sort_values(["dataset_number", "is_other"])
     panels, csv = [], []
     for row in scores.groupby("dataset").head(len(_CONFUSED)).itertuples():
-        classes = _largest_classes(study, row.dataset)
+        classes = _largest_classes(studies.named(row.archive), row.dataset)
         names = list(classes.values())
         shares = pd.DataFrame(100 * confusion(row.records)[np.ix_(list(classes), list(classes))], names, names)
         panels.append(Heatmap(shares, f"{row.method_label}\n{row.dataset_title}", 0, 100, "Predicted", "True class"))
@@ -191,7 +152,7 @@ def confusion_figure(study: Study, scores: pd.DataFrame) -> Panels:
     return figure_of("Confusion matrices", caption, panels, pd.DataFrame(csv, columns=columns), height=3.4)
 
 
-def embeddings_figure(study: Study, scores: pd.DataFrame) -> Panels:
+def embeddings_figure(studies: Studies, scores: pd.DataFrame) -> Panels:
     mapped = scores.loc[[records[0].map is not None for records in scores["records"]]]
     panels, frames = [], []
     for row in mapped.groupby("dataset").head(2).itertuples():
@@ -202,7 +163,7 @@ def embeddings_figure(study: Study, scores: pd.DataFrame) -> Panels:
                 y=plane[:, 1], class_number=found.first_class.array, trained_on=found.trained_on.array
             )
             frames.append(points)
-            labels = points["class_number"].map(_largest_classes(study, row.dataset))
+            labels = points["class_number"].map(_largest_classes(studies.named(row.archive), row.dataset))
             points = points.assign(label=labels, is_faint=points["trained_on"]).sort_values("class_number")
             panels.append(Scatter(points, f"{row.method_label}, {stage} Eₛ\n{row.dataset_title}"))
     caption = (

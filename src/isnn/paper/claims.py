@@ -1,34 +1,45 @@
-"""A claim gets two answers: whether its published number is reproduced, and whether its effect holds."""
+"""A claim gets one verdict for each dataset that it ran on, with one sentence of evidence. See docs/verdicts.md."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from isnn.paper.figures import effects_plot
+from isnn.paper.paired_tables import tests_table
 from isnn.paper.pairs import Design, Family
 from isnn.paper.prose import sentences
-from isnn.paper.study import Study
-from isnn.paper.tables import tests_table
+from isnn.paper.studies import Studies
 from isnn.render.chart import Chart
 from isnn.render.table import Table
-from isnn.stats.verdicts import Effect, Reproduced, verdict_on_gain, verdict_on_published
+from isnn.stats.verdicts import Verdict
 
 Parts = dict[str, Callable[[], Table | Chart]]
 """What makes each of some tables and figures, by its path in the report's folder without an ending."""
-Judgement = tuple[Effect, dict[str, Any]]
-"""A verdict, and the values that its evidence names."""
-NOT_RUN: Judgement = ("not run", {})
+GENERATED = "generated"
+"""This is the dataset of a claim that is judged once, on all of its experiment's generated graphs."""
+UNFINISHED = "The runs that judge it have not finished."
+NO_GAIN_EVIDENCE = """
+    {{ family.design.title }}, the lead of {{ pair.first_label }} over {{ pair.second_label }} is {{ pair | lead }}
+    {%- if family.pairs | length > 1 %}, and that is the least favourable of {{ family.pairs | length }} comparisons
+    {%- endif %}
+"""
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     """A row of the table of claims."""
 
     claim: str
+    dataset: str
+    whose: str
+    verdict: Verdict
+    evidence: str
     text: str
-    reproduced: Reproduced
-    effect: Effect
-    on_published: str
-    on_effect: str
+    dataset_label: str
+    on_rebuilt_graph: bool
+
+    @property
+    def anchor(self) -> str:
+        return f"rebuilt-claim-{self.claim}" if self.on_rebuilt_graph else f"claim-{self.claim}"
 
 
 class Claim:
@@ -36,29 +47,33 @@ class Claim:
 
     name: str
     text: str
+    whose: Literal["paper", "ours"] = "ours"
+    place = 100
+    """The claims are listed in the order of this."""
     terms = ""
     """This explains its words and its rule."""
-    evidence: str
-    """A template of the sentences that go with the verdict."""
     experiments: Sequence[str]
-    """Those whose runs it reads. The first one judges it."""
+    """Those whose runs it reads."""
     folded: Sequence[str] = ()
     """The tables that the page shows with it."""
-    has_published_differences = False
+    qualified_by: str | None = None
+    """A claim of ours to read with it. The page points to that one where it is not supported."""
 
-    def __init__(self, study: Study) -> None:
-        self.study = study
+    def __init__(self, studies: Studies) -> None:
+        self.studies = studies
 
-    def judge(self) -> Judgement:
-        """Apply the claim's rule. This is called only if one of its experiments is in the plan."""
+    def judge(self) -> Iterator[tuple[str, Verdict, str]]:
+        """Yield each dataset with its verdict and its evidence. This is called only if the claim is planned."""
         raise NotImplementedError
 
-    def against_published(self) -> tuple[Reproduced, str]:
-        return "none published", ""
+    @property
+    def target(self) -> str:
+        """The experiment to run for a verdict."""
+        return self.experiments[0]
 
     @property
     def is_planned(self) -> bool:
-        return not self.study.plan.cells.keys().isdisjoint(self.experiments)
+        return bool(self.studies.having(*self.experiments))
 
     @property
     def families(self) -> Sequence[Family]:
@@ -69,99 +84,116 @@ class Claim:
         return {f"figures/claim_{self.name}": figure} if figure and self.is_planned else {}
 
     @cached_property
-    def verdict(self) -> Verdict:
-        reproduced, on_published = self.against_published()
-        effect, values = self.judge() if self.is_planned else NOT_RUN
-        if effect == "not run":
-            on_effect = (
-                f"The runs that judge it are not in this report. They are of the experiment {self.experiments[0]}."
-            )
-        else:
-            on_effect = sentences(self.evidence, effect=effect, **values)
-        return Verdict(self.name, self.text, reproduced, effect, on_published, on_effect)
+    def judgements(self) -> list[Judgement]:
+        found = []
+        for name, verdict, evidence in self.judge() if self.is_planned else ():
+            label = "Generated graphs" if name == GENERATED else self.studies.datasets[name].label
+            is_rebuilt = self.studies.is_rebuilt(name)
+            found.append(Judgement(self.name, name, self.whose, verdict, evidence, self.text, label, is_rebuilt))
+        return found
+
+    def verdict_on(self, dataset: str) -> Verdict | None:
+        return next((one.verdict for one in self.judgements if one.dataset == dataset), None)
 
 
 class PairedClaim(Claim):
     """A claim that paired tests judge. A subclass gives its designs, in place of `judge`."""
 
     designs: Sequence[Design]
-    """The first judges the effect. With `has_published_differences`, the last is held against those."""
-    rule = staticmethod(verdict_on_gain)
+    """Each of these can decide it. The sharpest is first."""
+    beside: Sequence[Design] = ()
+    """These are shown with them, and decide nothing."""
     evidence = """
-        This is judged on {{ pairs.first_dataset_title.unique() | listed }}, by the tests headed
-        “{{ family.design.title }}”.
-        {% if pairs | length > 1 %}
-          The differences run from {{ pairs.difference.min() | signed }} to {{ pairs.difference.max() | signed }}.
-        {% else %}
-          The difference is {{ pairs.difference.min() | signed }}.
-        {% endif %}
-        {% for outcome, own in pairs.groupby("effect", sort=false) if pairs.effect.nunique() > 1 %}
-          {% if outcome == "holds" %} The gain is real for {{ own.label.unique() | listed }}.
-          {% elif outcome == "reversed" %} The loss is real for {{ own.label.unique() | listed }}.
-          {% elif outcome == "undecided" %} The gain is undecided for {{ own.label.unique() | listed }}.
-          {% else %} The difference is too small to matter for {{ own.label.unique() | listed }}.
-          {% endif %}
-        {% endfor %}
-        {% if effect == "undecided" and undecided | length and undecided.test.notna().all() %}
-          The 95% intervals of what is undecided rule out any difference below {{ undecided.ci_low.min() | signed }}
-          or above {{ undecided.ci_high.max() | signed }}.
-        {% endif %}
-        {% if family.lacking %} This leaves out {{ family.lacking | counted("comparison") }} that did not run.
-        {% elif not family.is_complete %} Some of its runs are lacking.
-        {% endif %}
-        {% if family.looks > 1 %} This is a second look, so its p-values are doubled. {% endif %}
-        {% for title, answer in others %} By the tests headed “{{ title }}”, the answer is “{{ answer }}”. {% endfor %}
+        {% set clear, count = family.count("ahead"), family.size() %}
+        {% set lead = "of " ~ pair.first_label ~ " over " ~ pair.second_label %}
+        {{ family.design.title }},
+        {% if count == 1 %}
+          the lead {{ lead }} is {{ pair | lead }}
+        {%- elif clear == count %}
+          {{ "both" if count == 2 else "all " ~ count }} leads are clear, and the smallest, {{ lead }}, is
+          {{ pair | lead }}
+        {%- elif family.count("no gain") == count %}
+          a gain is ruled out in all {{ count }} comparisons, and the largest lead, {{ lead }}, is {{ pair | lead }}
+        {%- else %}
+          {{ clear or "none" }} of the {{ count }} leads {{ "are" if clear > 1 else "is" }} clear, and
+          {% if pair.outcome == "behind" %} that {{ lead }} is a clear loss, at {{ pair | lead }}
+          {%- elif pair.outcome == "no gain" %} that {{ lead }} is {{ pair | lead }}, which rules out a gain that counts
+          {%- else %} the smallest{{ " of the others" if clear }}, {{ lead }}, is {{ pair | lead }}
+          {%- endif %}
+        {%- endif %}
     """
-    _on_published = """
-        {% if pairs.empty %}
-          The comparisons on the fixed split were not run.
-        {% elif pairs.published_difference.isna().all() %}
-          The paper gives no figures for it on the data that was run here.
-        {% elif inside | length == 0 %}
-          There are too few runs for an interval to hold the published differences against.
-        {% else %}
-          For {{ least.label }} on {{ least.first_dataset_label }} the paper has
-          {{ least.published_difference | signed }}, and we get {{ least.difference | signed }}
-          (95% interval: {{ least.ci_low | signed }} to {{ least.ci_high | signed }}).
-          {% if inside | length > 1 %}
-            Our intervals contain {{ inside | sum or "none" }} of the {{ inside | length }} published differences.
-          {% endif %}
-        {% endif %}
+    """A template of the evidence from one family and its telling pair. It is a sentence without its full stop."""
+    _sentence = """
+        {{ evidence }}
+        {%- if family.lacking %}, with {{ family.lacking | counted("more comparison") }} not run
+        {%- elif family.is_waiting %}, with some runs still lacking
+        {%- endif %}
+        {%- if dissent %}, but the tests headed “{{ dissent.design.title }}” give “{{ dissent.verdict }}”{% endif %}.
     """
 
-    def __init__(self, study: Study) -> None:
-        super().__init__(study)
-        self.experiments = list(dict.fromkeys(name for design in self.designs for name in design.experiments))
+    def __init__(self, studies: Studies) -> None:
+        super().__init__(studies)
+        designs = [*self.designs, *self.beside]
+        self.experiments = list(dict.fromkeys(name for design in designs for name in design.experiments))
+
+    @property
+    def target(self) -> str:
+        return self.designs[-1].experiments[0]
+
+    @cached_property
+    def planned_datasets(self) -> set[str]:
+        return {
+            name for design in self.designs for study in self.studies.all for name in design.planned_datasets(study)
+        }
+
+    @property
+    def is_planned(self) -> bool:
+        return bool(self.planned_datasets)
 
     @cached_property
     def families(self) -> Sequence[Family]:
-        return [design.tested(self.study) for design in self.designs]
+        """Each dataset's are together."""
+        families = [family for design in [*self.designs, *self.beside] for family in design.tested(*self.studies.all)]
+        return sorted(families, key=lambda family: list(self.studies.datasets).index(family.dataset))
 
-    def judge(self) -> Judgement:
-        family, *others = self.families[:-1] if self.has_published_differences else self.families
-        if family.pairs.empty:
-            return NOT_RUN
-        answers = [(one.design.title, self.rule(one.tests, one.is_complete)) for one in others if len(one.pairs)]
-        undecided = family.pairs[family.pairs["effect"] == "undecided"]
-        values = {"family": family, "pairs": family.pairs, "undecided": undecided, "others": answers}
-        return self.rule(family.tests, family.is_complete), values
+    @cached_property
+    def deciding(self) -> dict[str, Family]:
+        """Each dataset's first family that decides, or else the one with the fewest pairs lacking."""
+        judging = [family for family in self.families if family.design in self.designs]
+        ranked = sorted(judging, key=lambda family: (family.verdict == "can't tell", family.lacking))
+        return {one.dataset: next(best for best in ranked if best.dataset == one.dataset) for one in judging}
 
-    def against_published(self) -> tuple[Reproduced, str]:
-        if not self.has_published_differences:
-            return super().against_published()
-        pairs = self.families[-1].pairs
-        compared = pairs.dropna(subset="reproduced").sort_values("published_difference", kind="stable")
-        inside = list(compared["reproduced"])
-        if inside and self.study.cut_short:
-            return "not comparable", self.study.cut_short
-        # The least published gain is the one that the claim rests on.
-        least = next(compared.itertuples(), None)
-        return verdict_on_published(inside), sentences(self._on_published, pairs=pairs, inside=inside, least=least)
+    def judge(self) -> Iterator[tuple[str, Verdict, str]]:
+        for dataset, family in self.deciding.items():
+            if family.telling_pair is None:
+                yield dataset, "can't tell", UNFINISHED
+                continue
+            others = (one for one in self.families if one.dataset == dataset and one.design in self.designs)
+            dissent = next((one for one in others if one.verdict not in (family.verdict, "can't tell")), None)
+            evidence = sentences(self.evidence, family=family, pair=family.telling_pair, claim=self)
+            sentence = sentences(self._sentence, evidence=evidence, family=family, dissent=dissent)
+            yield dataset, "mixed" if dissent else family.verdict, sentence
+
+    def pairs_on(self, dataset: str, design: Design) -> list[Any]:
+        """Return the rows of one design's tests on one dataset."""
+        families = (one for one in self.families if one.dataset == dataset and one.design == design)
+        return [pair for family in families for pair in family.rows]
+
+    @property
+    def on_real_graphs(self) -> dict[str, Family]:
+        """The deciding families that have a result, but for those on rebuilt graphs."""
+        real = {name: family for name, family in self.deciding.items() if not self.studies.is_rebuilt(name)}
+        return {name: family for name, family in real.items() if family.telling_pair}
 
     def parts(self) -> Parts:
-        if not any(design.is_planned(self.study) for design in self.designs):
+        """The tests on rebuilt graphs are left to their own section."""
+        if all(map(self.studies.is_rebuilt, self.planned_datasets)):
             return {}
+
+        def shown() -> list[Family]:
+            return [family for family in self.families if not self.studies.is_rebuilt(family.dataset)]
+
         return {
-            f"tables/tests_{self.name}": lambda: tests_table(self.study, self.text, self.families),
-            f"figures/claim_{self.name}": lambda: effects_plot(f"The claim: {self.text}", self.families),
+            f"tables/tests_{self.name}": lambda: tests_table(self.studies, self.text, shown()),
+            f"figures/claim_{self.name}": lambda: effects_plot(f"The claim: {self.text}", shown()),
         }

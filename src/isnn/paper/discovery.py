@@ -6,7 +6,7 @@ from functools import cache
 
 from isnn.paper import experiments
 from isnn.paper.experiment import Experiment
-from isnn.paper.study import Study
+from isnn.paper.studies import Studies
 
 
 @cache
@@ -23,19 +23,15 @@ def experiment_classes() -> dict[str, type[Experiment]]:
     return found
 
 
-def experiment_named(name: str, study: Study) -> Experiment:
-    return experiment_classes().get(name, Experiment)(name, study)
+def experiment_named(name: str, studies: Studies) -> Experiment:
+    return experiment_classes().get(name, Experiment)(name, studies)
 
 
-def all_experiments(study: Study, *others: Study) -> list[Experiment]:
-    """Return the experiments that a report speaks of, in the config's order, whether or not they are run.
-
-    Each has the last study that runs it, or else the first.
-    """
+def all_experiments(studies: Studies) -> list[Experiment]:
+    """Return the experiments that a report speaks of, in the config's order, whether or not they are run."""
     classes = experiment_classes()
     without_runs = [name for name in classes if not classes[name].has_runs]
-    names = dict.fromkeys([*without_runs, *study.config.experiment_settings, *classes])
-    running = {name: other for other in others for name in other.plan.cells}
-    found = [experiment_named(name, running.get(name, study)) for name in names]
-    run = [experiment for experiment in found if experiment.name in experiment.study.plan.cells]
+    configured = [name for study in [studies.main, *studies.all] for name in study.config.experiment_settings]
+    found = [experiment_named(name, studies) for name in dict.fromkeys([*without_runs, *configured, *classes])]
+    run = [experiment for experiment in found if studies.having(experiment.name)]
     return found if any(experiment.is_about_paper for experiment in run) else run

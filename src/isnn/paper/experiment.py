@@ -1,17 +1,21 @@
 """What an experiment shows. Its file in experiments/ has a subclass of this, and one with no file is shown as it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import pandas as pd
 
+from isnn.methods.registry import catalog
 from isnn.paper.claims import Claim, Parts
 from isnn.paper.figures import figure_of, line_panels
-from isnn.paper.pairs import Design, Family
-from isnn.paper.study import LEAK_MARK, METRICS, Study, in_order, machine_of
-from isnn.paper.tables import SCORE_COLUMNS, score_grid, table_of, tests_table
+from isnn.paper.paired_tables import tests_table
+from isnn.paper.pairs import IN_FOLDS, ON_SPLIT, Design, Family
+from isnn.paper.protocol import protocol_of
+from isnn.paper.studies import Studies
+from isnn.paper.study import LEAK_MARK, METRICS, in_order, machine_of
+from isnn.paper.tables import SCORE_COLUMNS, score_grid, table_of
 from isnn.render.chart import Chart, Panels
 from isnn.render.table import Table
 from isnn.render.text import listed
@@ -21,9 +25,18 @@ from isnn.study.methods import parameter_text, value_text, values_text
 # Positive values that span this factor are drawn on a logarithmic axis.
 _WIDE_RANGE = 50
 _BEST_NOTE = "The best mean is in bold unless it is tied. That is no test of significance."
-_LEAK_NOTE = (
+_PUBLISHED_NOTE = "A published score is reproduced if it is inside our 95% interval. “Higher” means that ours is."
+LEAK_NOTE = (
     f"{LEAK_MARK} Builds its graph from validation and test labels. It is not a fair score, and is never ranked."
 )
+
+
+REPRODUCES = "What reproduces?"
+SOURCE_OF_SCORE = "Where does ISNN's score come from?"
+RANGE = "How far does ISNN see?"
+ADVICE = "Which method should I use?"
+QUESTIONS = (REPRODUCES, SOURCE_OF_SCORE, RANGE, ADVICE)
+"""The first screen answers these."""
 
 
 class Section(NamedTuple):
@@ -41,7 +54,7 @@ PAPERS_TABLES = Section(
     "The paper's tables",
     "These are on each dataset's fixed split, and a table whose own dataset was not run has the first one that was. "
     "A score's 95% interval allows for the seeds and for the choice of test subgraphs. That second part is shared by "
-    "all methods, so the paired tests above compare them better than these intervals do.",
+    "all methods, so the claims' paired tests compare them better than these intervals do.",
 )
 OUR_COMPARISON = Section(
     30,
@@ -74,11 +87,13 @@ class Experiment:
 
     section: Section | None = OTHER_EXPERIMENTS
     """An experiment with none is shown by a claim."""
-    html = "{{ show(experiment.name) }} {{ figure(experiment.name, titled=false) }}"
+    html = "{{ show(experiment.name, folded=experiment.is_folded) }} {{ figure(experiment.name, titled=false) }}"
     """A template of its part of that section."""
-    summary = ""
+    is_folded = False
+    summary: Mapping[str, str] = {}
+    """Templates of its parts of the answers to some `QUESTIONS`. They are filled in whether or not it is run."""
     appendix = ""
-    """Templates of its parts of the first screen and of the appendix, whether or not it is run."""
+    """So is this template of its part of the appendix."""
     compares_methods = False
     """Whether it ranks methods on each dataset's own split. If so, all of the appendix shows its runs."""
     in_appendix: Sequence[str] = ()
@@ -89,10 +104,11 @@ class Experiment:
     """One that has none has no config either."""
     describes_data = False
 
-    def __init__(self, name: str, study: Study) -> None:
+    def __init__(self, name: str, studies: Studies) -> None:
         self.name = name
-        self.study = study
-        self.made_claims = [claim(study) for claim in self.claims]
+        self.studies = studies
+        self.study = studies.of(name)
+        self.made_claims = {claim.name: claim(studies) for claim in self.claims}
 
     @property
     def settings(self) -> config.Experiment:
@@ -101,6 +117,10 @@ class Experiment:
     @property
     def is_shown(self) -> bool:
         return self.describes_data or self.name in self.study.plan.cells
+
+    @property
+    def is_on_page(self) -> bool:
+        return self.is_shown
 
     def parts(self) -> Parts:
         """Return the tables and figures that need no other experiment's runs. Its target makes these."""
@@ -111,14 +131,16 @@ class Experiment:
             parts[f"figures/{self.figure_name}"] = self.figure
         if self.is_tested:
             parts[f"tables/{self.tests_name}"] = self.tests_table
-        for claim in self.made_claims:
+        if self.added_designs:
+            parts[f"tables/tests_added_{self.name}"] = self.added_tests_table
+        for claim in self.made_claims.values():
             if set(claim.experiments) == {self.name}:
                 parts |= claim.parts()
         return parts
 
     def joint_parts(self) -> Parts:
         """Return those that draw on other experiments too. The report makes these, even if this one is not run."""
-        joint = (claim for claim in self.made_claims if set(claim.experiments) != {self.name})
+        joint = (claim for claim in self.made_claims.values() if set(claim.experiments) != {self.name})
         return {path: make for claim in joint for path, make in claim.parts().items()}
 
     @property
@@ -130,14 +152,38 @@ class Experiment:
 
     @cached_property
     def is_tested(self) -> bool:
-        return any(design.is_planned(self.study) for design in self.designs)
+        return any(design.planned_datasets(self.study) for design in self.designs)
 
     @cached_property
     def families(self) -> Sequence[Family]:
-        return [design.tested(self.study) for design in self.designs]
+        return [family for design in self.designs for family in design.tested(self.study)]
 
     def tests_table(self) -> Table:
-        return tests_table(self.study, self.tests_title, self.families)
+        return tests_table(self.studies, self.tests_title, self.families)
+
+    @cached_property
+    def added_designs(self) -> list[Design]:
+        """Each method that the user added is tested against every other fair one of the table, in its first metric."""
+        if self.name not in self.study.plan.cells or not self.settings.open:
+            return []
+        metric = self.settings.metrics[0]
+        cells = self.study.planned_cells(self.name).query("not uses_held_out_labels")
+        methods = list(cells["method"].unique()) if metric != "seconds" and not self.settings.sweep else []
+        title = IN_FOLDS if self.settings.cross_validated else ON_SPLIT
+        designs = []
+        for added in (method for method in methods if method not in catalog() and len(methods) > 1):
+            pairs = [(added, rival) for rival in methods if rival != added]
+            designs.append(
+                Design(f"{title}: {self.study.plan.methods[added].label}", [self.name], pairs, metric=metric)
+            )
+        return designs
+
+    @cached_property
+    def added_families(self) -> list[Family]:
+        return [family for design in self.added_designs for family in design.tested(self.study)]
+
+    def added_tests_table(self) -> Table:
+        return tests_table(self.studies, f"your methods against the others ({self.heading})", self.added_families)
 
     def scores(self) -> pd.DataFrame:
         """Return the scores of its cells in its own metrics, whether or not they are run."""
@@ -197,14 +243,13 @@ class Experiment:
         notes = self.study.warnings_on(shown["dataset"])
         if shown["is_best"].any():
             notes.append(_BEST_NOTE)
+        if shown["off_by"].notna().any():
+            notes.append(_PUBLISHED_NOTE)
         if (shown["published_plus_minus"] > 0).any():
             notes.append("A published figure has the paper's ± in brackets, which for a score is a standard error.")
-        if self.study.config.tune and self.settings.untuned:
-            untuned = listed([self.study.plan.methods[name].label for name in self.settings.untuned])
-            notes.append(f"The settings of {untuned} are fixed here, with no tuning.")
         if shown["uses_held_out_labels"].any():
-            notes.append(_LEAK_NOTE)
-        return [*notes, *self.remarks, *self._machines(shown)]
+            notes.append(LEAK_NOTE)
+        return [*notes, *self.remarks, *protocol_of(shown), *self._machines(shown)]
 
     def _machines(self, shown: pd.DataFrame) -> list[str]:
         """Name the hardware of a table's times. All of one dataset's are from the same."""

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from isnn.paper.pairs import Family, pairs_of
+from isnn.paper.study import METRICS
 from isnn.paper.tables import plain_rows
 from isnn.render.chart import Dot, DotPlot, Lines, Panel, Panels, dot_plot
 from isnn.render.text import number, signed
@@ -39,18 +40,20 @@ def scores_plot(title: str, caption: str, axis: str, scores: pd.DataFrame) -> Do
 
 
 def effects_plot(title: str, families: Sequence[Family]) -> DotPlot:
-    pairs = pairs_of(families)
+    pairs = pairs_of(families).dropna(subset="difference")
     headings = pairs["family"]
     if pairs["dataset"].nunique() > 1:
         headings = pairs["first_dataset_label"] + ". " + headings
     groups = [
         (heading, list(map(_effect_dot, own.itertuples()))) for heading, own in pairs.groupby(headings, sort=False)
     ]
-    margin = families[0].design.margin
-    caption = f"Differences in test micro-F1, with 95% intervals. The shaded band of ±{margin} is too small to matter."
+    design = families[0].design
+    metric = METRICS[design.metric]
+    caption = f"{metric} on the test subgraphs, as the first's lead over the second, with 95% intervals."
+    caption += f" The shaded band is ±{design.margin}."
     if pairs["published_difference"].notna().any():
-        caption += " A diamond is the published difference."
-    return dot_plot("", title, caption, "Difference in micro-F1", groups, margin)
+        caption += " A diamond is the paper's lead."
+    return dot_plot("", title, caption, f"{metric}: the first's lead", groups, design.margin)
 
 
 def _effect_dot(pair: Any) -> Dot:

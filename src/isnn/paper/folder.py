@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 
 from isnn.paper.claims import Parts
 from isnn.paper.discovery import experiment_named
-from isnn.paper.study import Study
+from isnn.paper.studies import Studies
 from isnn.render.chart import Chart
 from isnn.render.drawing import write_part
 from isnn.render.table import Table
@@ -26,4 +26,4 @@ def write_parts(parts: Iterable[Table | Chart], folder: Path, processes: int = 1
 
 def write_experiment(source: ReportInput, name: str, folder: Path) -> None:
     """Write the tables and figures that need no other experiment's runs."""
-    write_parts(made(experiment_named(name, Study(source)).parts()), folder)
+    write_parts(made(experiment_named(name, Studies(source)).parts()), folder)

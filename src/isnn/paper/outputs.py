@@ -7,7 +7,7 @@ from isnn.errors import InputError
 from isnn.io.files import digest
 from isnn.paper.appendix import FIGURES, report_parts
 from isnn.paper.discovery import all_experiments, experiment_classes, experiment_named
-from isnn.paper.study import Study
+from isnn.paper.studies import Studies
 from isnn.study.config import Config
 from isnn.study.plan import Plan
 
@@ -35,19 +35,19 @@ def data_targets() -> list[str]:
 
 def reported(plan: Plan) -> list[str]:
     """Return the targets whose tables and figures the page shows."""
-    return [experiment.name for experiment in all_experiments(Study.planned(plan)) if experiment.is_shown]
+    return [experiment.name for experiment in all_experiments(Studies.planned(plan)) if experiment.is_shown]
 
 
 def experiment_outputs(plan: Plan, name: str) -> list[str]:
     """Return the tables and figures that an experiment makes from its own runs, as paths with no ending."""
     own = plan.model_copy(update={"cells": {name: plan.cells[name]} if name in plan.cells else {}})
-    return list(experiment_named(name, Study.planned(own)).parts())
+    return list(experiment_named(name, Studies.planned(own)).parts())
 
 
 def report_outputs(plan: Plan) -> list[str]:
     """Return those that the report draws from several experiments."""
-    study = Study.planned(plan)
-    return list(report_parts(study, all_experiments(study)))
+    studies = Studies.planned(plan)
+    return list(report_parts(studies, all_experiments(studies)))
 
 
 def contents_digest(plan: Plan, *more: object) -> str:

@@ -3,83 +3,124 @@
 import base64
 import io
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+import jinja2
 import yaml
 from markupsafe import Markup
 from PIL import Image
 
 from isnn.io.files import write_text
 from isnn.io.migrations import UNKNOWN_VERSION
-from isnn.paper.appendix import FIGURES, claims_of
+from isnn.paper.appendix import FIGURES
 from isnn.paper.claims import Claim
-from isnn.paper.experiment import Experiment
+from isnn.paper.experiment import ADVICE, QUESTIONS, Experiment
 from isnn.paper.prose import FILTERS
+from isnn.paper.studies import Studies
 from isnn.paper.study import Study, machine_of
+from isnn.paper.verdict_tables import WHOSE, claims_of
 from isnn.render.chart import Chart, Panels
 from isnn.render.pages import page_environment
 from isnn.render.table import Table
 from isnn.runs.record import AbsentRun, Record
-from isnn.stats.verdicts import MARGIN
+from isnn.stats.verdicts import Verdict
 from isnn.study.methods import values_text
 
 
 def write_pages(
-    studies: Sequence[Study],
+    studies: Studies,
     experiments: Sequence[Experiment],
     tables: Mapping[str, Table],
     figures: Mapping[str, Chart],
     folder: Path,
 ) -> None:
-    """The first study is the report's own. Each other one is named after its preset."""
-    study, *others = studies
-    configs = {"config": study} | {other.config.preset: other for other in others}
-    for name, own in configs.items():
-        text = yaml.safe_dump(own.config.protocol(), sort_keys=False, allow_unicode=True, default_flow_style=None)
+    """Each study's config goes beside them: the main one's as config.yaml, and any other under its archive's name."""
+    configs = {"config" if study is studies.main else study.source.archive: study for study in studies.all}
+    for name, study in configs.items():
+        text = yaml.safe_dump(study.config.protocol(), sort_keys=False, allow_unicode=True, default_flow_style=None)
         write_text(folder / f"{name}.yaml", text)
 
-    environment = page_environment(Path(__file__).with_name("templates"))
-    environment.filters.update(FILTERS, values=values_text, machine=machine_of)
-    drawn = [chart for chart in figures.values() if isinstance(chart, Panels) and chart.csv_rows]
-    pictures = {chart.name: list(_pictures(chart, folder)) for chart in drawn}
-    kinds = {dataset.kind for dataset in study.plan.main_datasets.values()}
-    is_about_paper = any(experiment.is_about_paper for experiment in experiments)
-    environment.globals.update(tables=tables, figures=figures, pictures=pictures)
-    environment.globals.update(kinds=kinds, is_about_paper=is_about_paper)
-    macros: Any = environment.get_template("parts.html.j2").module
-    environment.globals.update(show=macros.show, figure=macros.figure, back=macros.back)
+    claims = claims_of(experiments)
+    environment = _environment(studies, experiments, tables, figures, folder)
 
     def filled_in(template: str, experiment: Experiment) -> Markup:
         return Markup(environment.from_string(template).render(experiment=experiment, study=experiment.study))
 
-    claims = claims_of(experiments)
-    placed = [experiment for experiment in experiments if experiment.is_shown]
+    placed = [experiment for experiment in experiments if experiment.is_on_page]
+    runs = (run for study in studies.all for own in study.source.runs.values() for run in own)
     page = environment.get_template("report.html.j2").render(
-        study=study,
+        study=studies.main,
         experiments=experiments,
         placed=placed,
         sections=sorted({experiment.section for experiment in placed if experiment.section}),
-        claims=claims,
+        questions=QUESTIONS if environment.globals["is_about_paper"] else [ADVICE],
+        tallies=_tallies(claims),
         filled_in=filled_in,
-        absent=[run for runs in study.source.runs.values() for run in runs if isinstance(run, AbsentRun)],
-        margin=MARGIN,
+        absent=[run for run in runs if isinstance(run, AbsentRun)],
         appendix_figures=FIGURES,
-        provenances={name: _provenance(own) for name, own in configs.items()},
+        provenances={name: (study.source.archive, _provenance(study)) for name, study in configs.items()},
     )
     write_text(folder / "report.html", page)
 
-    tested: list[Claim | Experiment] = [*claims, *placed]
-    families = [family for one in tested for family in one.families]
-    pairs = {pair.anchor: pair for family in families for pair in family.pairs.itertuples()}
+    families = [family for claim in claims for family in claim.families]
+    families += [family for one in placed for family in [*one.families, *one.added_families]]
+    pairs = {pair.anchor: pair for one in families for pair in one.rows}
     settings: dict[str, dict[str, Any]] = {}
-    for name, own in configs.items():
-        for setting in _settings(own, f"reports/{folder.name}/{name}.yaml"):
+    for name, study in configs.items():
+        for setting in _settings(study, f"reports/{folder.name}/{name}.yaml"):
             settings.setdefault(setting["cell"].anchor, setting)
-    page = environment.get_template("runs.html.j2").render(settings=settings.values(), pairs=pairs.values())
-    write_text(folder / "runs.html", page)
+    shown = [table for table in tables.values() if f'id="{table.name}-rows"' in page]
+    values = {"settings": settings.values(), "pairs": pairs.values(), "shown_in": _tables_by_anchor(shown)}
+    write_text(folder / "runs.html", environment.get_template("runs.html.j2").render(values))
+
+
+def _environment(
+    studies: Studies,
+    experiments: Sequence[Experiment],
+    tables: Mapping[str, Table],
+    figures: Mapping[str, Chart],
+    folder: Path,
+) -> jinja2.Environment:
+    """Return one with all that the experiments' own templates may name."""
+    environment = page_environment(Path(__file__).with_name("templates"))
+    environment.filters.update(FILTERS, values=values_text, machine=machine_of)
+    drawn = [chart for chart in figures.values() if isinstance(chart, Panels) and chart.csv_rows]
+    environment.globals.update(
+        tables=tables,
+        figures=figures,
+        pictures={chart.name: list(_pictures(chart, folder)) for chart in drawn},
+        claims=claims_of(experiments),
+        headings=WHOSE,
+        kinds={dataset.kind for dataset in studies.main.plan.main_datasets.values()},
+        is_about_paper=any(experiment.is_about_paper for experiment in experiments),
+    )
+    parts: Any = environment.get_template("parts.html.j2").module
+    environment.globals.update(show=parts.show, figure=parts.figure, back=parts.back)
+    claims: Any = environment.get_template("claims.html.j2").module
+    environment.globals.update(verdicts=claims.verdicts, rebuilt_evidence=claims.rebuilt_evidence)
+    return environment
+
+
+def _tallies(claims: Sequence[Claim]) -> dict[str, dict[str, int]]:
+    """Count the verdicts on the paper's claims for each dataset, but for the rebuilt ones."""
+    judgements = [one for claim in claims for one in claim.judgements if one.whose == "paper"]
+    counts = Counter((one.dataset_label, one.verdict) for one in judgements if not one.on_rebuilt_graph)
+    return {
+        dataset: {verdict: counts[dataset, verdict] for verdict in get_args(Verdict) if counts[dataset, verdict]}
+        for dataset, _ in counts
+    }
+
+
+def _tables_by_anchor(tables: Sequence[Table]) -> dict[str, list[Table]]:
+    """Return the tables that link to each place of runs.html, so that a reader can go back to the right one."""
+    found = defaultdict(list)
+    for table in tables:
+        for link in {entry.link for _, entries in table.rows for entry in entries if entry.link}:
+            found[link.removeprefix("runs.html#")].append(table)
+    return found
 
 
 def _pictures(chart: Panels, folder: Path) -> Iterator[str]:
@@ -97,6 +138,7 @@ def _settings(study: Study, config_file: str) -> Iterator[dict[str, Any]]:
     """Yield what runs.html says of each cell that is run."""
     means = study.scores.pivot(index="cell", columns="metric", values="mean")
     runs = study.runs.groupby("cell")["record"].agg(list)
+    epoch_seconds = study.runs.groupby("cell")["seconds_per_epoch"].median().fillna(0)
     for cell in study.cells.query("is_run").itertuples():
         job = study.plan.scored_jobs[cell.jobs[0]]
         command = ["snakemake", cell.experiment, "--cores", "all", "--configfile", config_file]
@@ -104,7 +146,8 @@ def _settings(study: Study, config_file: str) -> Iterator[dict[str, Any]]:
         if job.dataset.source_name in study.config.datasets:
             command.append(f"datasets={job.dataset.source_name}")
         own_means = means.loc[cell.cell].dropna().to_dict()
-        yield {"cell": cell, "job": job, "runs": runs[cell.cell], "means": own_means, "command": shlex.join(command)}
+        shown = {"runs": runs[cell.cell], "means": own_means, "median_epoch": epoch_seconds[cell.cell]}
+        yield {"cell": cell, "job": job, "command": shlex.join(command), **shown}
 
 
 def _provenance(study: Study) -> dict[str, list[str]]:
@@ -117,6 +160,7 @@ def _provenance(study: Study) -> dict[str, list[str]]:
     unhashed = {record.method for record in records if record.method_version == UNKNOWN_VERSION}
     outdated = {one.method for one in records if one.method_version != study.plan.methods[one.method].version}
     found = {
+        "Experiments": [", ".join(study.plan.cells)],
         "Hardware": [f"{kind} ({count:,}): {machine}" for (kind, machine), count in sorted(machines.items())],
         "Commits": sorted({origin.commit or "none: not run from a git checkout" for origin in origins}),
         "Versions": sorted(versions),

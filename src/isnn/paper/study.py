@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from statistics import fmean, multimode
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from isnn.render.text import number
 from isnn.runs.record import AbsentRun, Record
 from isnn.stats.intervals import Estimate, Score, auroc_influence, mean_of, micro_f1_influence, subgraphs_tested
 from isnn.study.methods import values_text
-from isnn.study.plan import Cell, Plan
+from isnn.study.plan import Cell
 from isnn.study.report_input import ReportInput
 
 METRICS = {"micro_f1": "Micro-F1", "auroc": "AUROC", "seconds": "Seconds"}
@@ -25,47 +25,54 @@ LEAK_MARK = "†"
 OTHER_HARDWARE = "timed on other hardware"
 PUBLISHED_EPOCHS = 1500
 
-_CELL_TYPES = {
-    **dict.fromkeys(["expected", "dataset_number"], int),
-    **dict.fromkeys(["shuffled", "is_run", "cross_validated", "uses_held_out_labels", "is_as_published"], bool),
+_WARNINGS = {
+    "generated": "Generated data: these figures say nothing about real data.",
+    "rebuilt": "A rebuilt graph is not the real one, so its figures neither confirm nor refute a published number.",
 }
-_WHOLE_NUMBERS = ["fold", "selected_epoch", "epochs_run", "first_selectable_epoch"]
+_CELL_TYPES = {
+    **dict.fromkeys(["archive", "experiment", "dataset", "source_dataset", "paper_name", "method"], object),
+    **dict.fromkeys(["swept", "jobs", "dataset_label", "dataset_title", "method_label", "label"], object),
+    **{"anchor": object, "link": object, "gamma": float},
+    **dict.fromkeys(["expected", "dataset_number", "tuned_points"], int),
+    **dict.fromkeys(["shuffled", "is_run", "cross_validated", "uses_held_out_labels", "is_as_published"], bool),
+    **dict.fromkeys(["is_rebuilt", "is_comparable", "is_fitted_once", "uses_features"], bool),
+}
+_WHOLE_NUMBERS = ["fold", "selected_epoch", "epochs_run", "first_selectable_epoch", "pretrain_epochs"]
 _TIMES = ["seconds", "cpu_seconds", "seconds_per_epoch"]
 _SCORES = {f"{split}_{metric}": (split, metric) for split in ("val", "test") for metric in ("micro_f1", "auroc")}
 _RUN_TYPES = {
     **{"cell": int, "seed": int, "status": object, "record": object, "test_split": float},
     **dict.fromkeys(_WHOLE_NUMBERS, "Int64"),
     **dict.fromkeys([*_TIMES, *_SCORES, "solver_missed"], float),
-    **dict.fromkeys(["machine", "commit", "params"], object),
+    **dict.fromkeys(["machine", "commit", "params", "features_sha256"], object),
 }
 
 
 class Study:
     """A plan with the records of its runs. Each frame has all the columns of `cells`."""
 
-    def __init__(self, source: ReportInput) -> None:
+    def __init__(self, source: ReportInput, first_cell: int = 0, stands_apart: bool = False) -> None:
+        """One that `stands_apart` speaks for its rebuilt graphs alone. Real ones only show what rebuilding costs."""
         self.source = source
+        self.first_cell = first_cell
+        self.stands_apart = stands_apart
         self.plan = source.plan
         self.config = source.plan.config
-
-    @classmethod
-    def planned(cls, plan: Plan) -> Self:
-        """Return a study that has only `cells`, which is enough to tell what it will show."""
-        return cls(ReportInput(plan=plan, summaries={}, runs={}, choices={}))
 
     @cached_property
     def cells(self) -> pd.DataFrame:
         """A row for each place in each experiment's table, whether or not it is run. `cell` numbers them."""
         rows = [self._cell_row(name, cell) for name, cells in self.plan.cells.items() for cell in cells]
-        cells = pd.DataFrame(rows, dtype=object).astype({"gamma": float, **_CELL_TYPES})
-        return cells.reset_index(names="cell")
+        cells = pd.DataFrame(rows, columns=list(_CELL_TYPES), dtype=object).astype(_CELL_TYPES)
+        cells.insert(0, "cell", self.first_cell + cells.index)
+        return cells
 
     @cached_property
     def runs(self) -> pd.DataFrame:
         """A row for each run of each cell. A run that has no record has only its seed and its status."""
         rows = [
             {"cell": cell, **_run_row(run)}
-            for cell, jobs in self.cells["jobs"].items()
+            for cell, jobs in zip(self.cells["cell"], self.cells["jobs"], strict=True)
             for job in jobs
             for run in self.source.runs[job]
         ]
@@ -111,6 +118,12 @@ class Study:
         values.loc[is_ok & (values["metric"] == "seconds") & ~values["is_on_usual_machine"], "status"] = OTHER_HARDWARE
         return values
 
+    @cached_property
+    def judged_datasets(self) -> list[str]:
+        """Those on which its runs may decide a claim."""
+        datasets = self.plan.run_datasets
+        return [name for name in datasets if datasets[name].origin == "rebuilt" or not self.stands_apart]
+
     def planned_cells(self, *experiments: str) -> pd.DataFrame:
         """Return the cells that those experiments run, in their order, but for the controls on shuffled labels."""
         return in_order(self.cells[self.cells["is_run"] & ~self.cells["shuffled"]], "experiment", experiments)
@@ -147,7 +160,7 @@ class Study:
     def epochs_of(self, experiment: str) -> int:
         return min(self.config.epochs, self.config.experiment_settings[experiment].epochs or self.config.epochs)
 
-    @property
+    @cached_property
     def cut_short(self) -> str:
         """A warning, if the paper's data was run for fewer epochs than the paper's figures are for."""
         on_papers_data = any(dataset.paper_name for dataset in self.plan.main_datasets.values())
@@ -160,9 +173,9 @@ class Study:
 
     def warnings_on(self, datasets: Iterable[str]) -> list[str]:
         """Return what any table or figure of scores on those datasets must say."""
-        is_generated = any(self.plan.datasets[name].kind == "generated" for name in datasets)
-        generated = "Generated data: these figures say nothing about real data." if is_generated else ""
-        return [warning for warning in (generated, self.cut_short) if warning]
+        origins = {self.plan.datasets[name].origin for name in datasets}
+        warnings = [warning for origin, warning in _WARNINGS.items() if origin in origins]
+        return [*warnings, self.cut_short] if self.cut_short else warnings
 
     def _sample(self, row: Any) -> Score | None:
         """Return a score with each test subgraph's influence on it. A time has none, nor an AUROC that no table has."""
@@ -181,8 +194,10 @@ class Study:
         dataset = self.plan.datasets[cell.dataset]
         method = self.plan.methods[cell.method]
         method_label = f"{method.label} {LEAK_MARK}" if method.uses_held_out_labels else method.label
-        anchor = "runs-" + digest(cell.jobs, cell.seeds)[:10]
+        anchor = "runs-" + digest(self.source.archive, cell.jobs, cell.seeds)[:10]
+        job = self.plan.scored_jobs[cell.jobs[0]] if cell.jobs else None
         return {
+            "archive": self.source.archive,
             "experiment": experiment,
             "dataset": cell.dataset,
             "source_dataset": dataset.source_name,
@@ -193,9 +208,14 @@ class Study:
             "expected": cell.seeds,
             "jobs": cell.jobs,
             "is_run": bool(cell.jobs),
-            "cross_validated": any(self.plan.scored_jobs[key].cross_validated for key in cell.jobs),
+            "cross_validated": bool(job and job.cross_validated),
+            "tuned_points": len(job.tuning.points) if job and job.tuning else 0,
+            "is_fitted_once": method.is_fitted_once,
+            "uses_features": method.uses_features,
             "uses_held_out_labels": method.uses_held_out_labels,
-            "paper_name": dataset.paper_name,
+            "paper_name": dataset.paper_name or dataset.rebuilt_from,
+            "is_rebuilt": dataset.origin == "rebuilt",
+            "is_comparable": dataset.origin not in ("rebuilt", "stand_in") and not self.cut_short,
             "is_as_published": not cell.shuffled and cell.swept.keys() <= {"gamma"},
             "dataset_number": list(self.plan.datasets).index(cell.dataset),
             "dataset_label": dataset.label,
@@ -210,21 +230,39 @@ class Study:
 def in_order(frame: pd.DataFrame, column: str, wanted: Iterable[object]) -> pd.DataFrame:
     """Keep the rows that have one of the wanted values in that column, in the order of those."""
     places = {value: place for place, value in enumerate(wanted)}
-    kept = frame[frame[column].isin(list(places))]
-    return kept.sort_values(column, key=lambda values: values.map(places), kind="stable")
+    rows = sorted((places[value], row) for row, value in enumerate(frame[column].tolist()) if value in places)
+    return frame.iloc[[row for _, row in rows]]
 
 
 @cache
 def published() -> pd.DataFrame:
-    """Return each figure of the paper's tables. Its ± is a standard error, if the figure is a score."""
+    """Return each figure of the paper's tables. Its ± is a standard error, if the figure is a score.
+
+    One with a remark seems to be misprinted, and nothing is held against it.
+    """
     names = {"dataset": "paper_name", "value": "published", "plus_minus": "published_plus_minus"}
+    names["remark"] = "published_remark"
     return pd.read_csv(Path(__file__).with_name("published.csv")).rename(columns=names)
 
 
 def with_published(scores: pd.DataFrame, figures: pd.DataFrame) -> pd.DataFrame:
-    """Set some of the paper's figures beside the scores of the same settings, in place of any that they have."""
-    scores = scores.drop(columns=["published", "published_plus_minus"], errors="ignore")
-    return scores.merge(figures.assign(is_as_published=True), how="left")
+    """Set some of the paper's figures beside the scores of the same settings, in place of any that they have.
+
+    Where the two can be compared, `off_by` is ours less theirs, and `reproduced` says if theirs is in our interval.
+    """
+    scores = scores.drop(columns=["published", "published_plus_minus", "published_remark"], errors="ignore")
+    scores = scores.merge(figures.assign(is_as_published=True), how="left")
+    is_held = scores["is_comparable"] & (scores["metric"] != "seconds")
+    is_held &= scores["published"].notna() & scores["published_remark"].isna() & scores["ci_low"].notna()
+    is_inside = scores["published"].between(scores["ci_low"], scores["ci_high"])
+    off_by = scores["mean"] - scores["published"]
+    return scores.assign(off_by=off_by.where(is_held), reproduced=is_inside.astype(object).where(is_held, None))
+
+
+def figures_of(*tables: str) -> pd.DataFrame:
+    """Return the figures of some of the paper's tables, for any experiment. Of two for one cell, the first counts."""
+    figures = in_order(published(), "experiment", tables).drop(columns="experiment")
+    return figures.drop_duplicates(["paper_name", "method", "gamma", "metric"])
 
 
 def machine_of(record: Record) -> str:
@@ -271,6 +309,7 @@ def _run_row(run: Record | AbsentRun) -> dict[str, Any]:
         "machine": machine_of(run),
         "commit": run.provenance.commit,
         "params": json.dumps(run.params),
+        "features_sha256": run.provenance.features_sha256,
     }
 
 

@@ -1,6 +1,6 @@
 """From estimates to verdicts, by the rules of docs/verdicts.md."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,47 +8,40 @@ from scipy.special import stdtrit
 
 from isnn.stats.intervals import LEVEL, Estimate, holm
 
-# The least difference in micro-F1 that matters.
+# The least difference in a score that matters.
 MARGIN = 0.02
 # A time or a cost is no greater than another if it is within this factor.
 TIME_FACTOR = 1.25
 _POWER = 0.8
 
-Effect = Literal["holds", "too small to matter", "reversed", "undecided", "not run"]
-Reproduced = Literal["yes", "partly", "no", "not run", "not comparable", "none published"]
+Outcome = Literal["ahead", "no gain", "behind", "can't tell"]
+"""That of one comparison."""
+Verdict = Literal["supported", "mixed", "not supported", "contradicted", "can't tell"]
+"""That on a claim, from all of its comparisons on one dataset."""
 
 
 @dataclass(frozen=True)
 class Tested:
-    """A difference with its p-values, each with Holm's correction for the family that it was tested in."""
+    """A lead with its p-values, each with Holm's correction for the family that it was tested in."""
 
     estimate: Estimate
+    least_gain: float
     p_zero: float
-    p_equivalent: float
-    """A small value says that the difference is within the margin of 0."""
-    p_below_margin: float
-    margin: float = MARGIN
+    p_below_least_gain: float
 
     @property
-    def effect(self) -> Effect:
-        if self.p_equivalent < LEVEL:
-            return "too small to matter"
-        # A difference of exactly the margin counts, however the subtraction rounded.
-        if self.p_zero < LEVEL and abs(self.estimate.value) > self.margin - 1e-9:
-            return "holds" if self.estimate.value > 0 else "reversed"
-        return "undecided"
+    def outcome(self) -> Outcome:
+        # A lead of exactly the least gain counts, however the subtraction rounded.
+        if self.p_zero < LEVEL and abs(self.estimate.value) > self.least_gain - 1e-9:
+            return "ahead" if self.estimate.value > 0 else "behind"
+        return "no gain" if self.p_below_least_gain < LEVEL else "can't tell"
 
 
-def tested_together(estimates: Sequence[Estimate], margin: float = MARGIN, looks: int = 1) -> list[Tested]:
-    """Test a family of differences. One that is tested again after more runs has two `looks`, which share the level."""
-
-    def corrected(p_values: Sequence[float]) -> list[float]:
-        return holm([looks * p_value for p_value in p_values])
-
-    zero = corrected([estimate.p_value() for estimate in estimates])
-    equivalent = corrected([max(estimate.p_below(margin), estimate.p_above(-margin)) for estimate in estimates])
-    below = corrected([estimate.p_below(margin) for estimate in estimates])
-    return [Tested(*parts, margin) for parts in zip(estimates, zero, equivalent, below, strict=True)]
+def tested_together(estimates: Sequence[Estimate], least_gains: Sequence[float], looks: int = 1) -> list[Tested]:
+    """Test a family of leads. One that is tested again after more runs has two `looks`, which share the level."""
+    p_zero = holm([looks * estimate.p_value() for estimate in estimates])
+    p_below = holm([looks * estimate.p_below(gain) for estimate, gain in zip(estimates, least_gains, strict=True)])
+    return [Tested(*parts) for parts in zip(estimates, least_gains, p_zero, p_below, strict=True)]
 
 
 def growth_needed(estimate: Estimate, comparisons: int) -> float:
@@ -58,28 +51,22 @@ def growth_needed(estimate: Estimate, comparisons: int) -> float:
     """
     degrees = estimate.degrees_of_freedom
     errors = stdtrit(degrees, 1 - LEVEL / 2 / comparisons) + stdtrit(degrees, _POWER)
-    return float(errors**2 * estimate.variance / max(abs(estimate.value), MARGIN) ** 2)
+    return float(errors**2 * estimate.variance / estimate.value**2)
 
 
-def verdict_on_gain(tests: Sequence[Tested], complete: bool) -> Effect:
-    """Judge the claim that every difference is a gain. It is `complete` if all of its comparisons were tested."""
-    effects = {test.effect for test in tests}
-    if "reversed" in effects:
-        return "reversed"
-    if "too small to matter" in effects:
-        return "too small to matter"
-    return "holds" if complete and effects == {"holds"} else "undecided"
+def verdict_on_gain(outcomes: Iterable[Outcome]) -> Verdict:
+    """Judge the claim that every comparison is a gain. One that is lacking has the outcome "can't tell"."""
+    found = set(outcomes)
+    if found == {"ahead"}:
+        return "supported"
+    if found.isdisjoint({"no gain", "behind"}):
+        return "can't tell"
+    if "ahead" in found:
+        return "mixed"
+    return "contradicted" if "behind" in found else "not supported"
 
 
-def verdict_on_no_gain(tests: Sequence[Tested], complete: bool) -> Effect:
-    """Judge the claim that no difference is a gain."""
-    if any(test.effect == "holds" for test in tests):
-        return "reversed"
-    return "holds" if complete and all(test.p_below_margin < LEVEL for test in tests) else "undecided"
-
-
-def verdict_on_published(inside: Sequence[bool]) -> Reproduced:
-    """`inside` says for each published difference whether our interval has it."""
-    if not inside:
-        return "not run"
-    return "yes" if all(inside) else "partly" if any(inside) else "no"
+def verdict_on_no_gain(outcomes: Iterable[Outcome]) -> Verdict:
+    """Judge the claim that no comparison is a gain. It wins each comparison that the opposite claim loses."""
+    opposite: dict[Outcome, Outcome] = {"no gain": "ahead", "behind": "ahead", "ahead": "behind"}
+    return verdict_on_gain(opposite.get(outcome, outcome) for outcome in outcomes)

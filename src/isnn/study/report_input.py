@@ -1,5 +1,8 @@
 """All that a table or a report is made from, and the one function that builds it for every target."""
 
+from collections.abc import Iterable
+from typing import Self
+
 from isnn.errors import RunError
 from isnn.io.settings import Value
 from isnn.runs.record import AbsentRun, Record
@@ -18,9 +21,26 @@ class ReportInput(Value):
     """Each scored job has one item for each seed."""
     choices: dict[str, Choice]
     """Each tuning that has finished has one."""
+    archive: str = ""
+    """The name of the committed archive that it is from, if it is from one."""
 
     def runs_of(self, cell: Cell) -> list[Record | AbsentRun]:
         return [run for key in cell.jobs for run in self.runs[key]]
+
+    def has_finished(self, experiment: str) -> bool:
+        return all(isinstance(run, Record) for cell in self.plan.cells[experiment] for run in self.runs_of(cell))
+
+    def only(self, experiments: Iterable[str]) -> Self:
+        """Return the part that those experiments need."""
+        plan = self.plan.only(experiments)
+        return self.model_copy(
+            update={
+                "plan": plan,
+                "summaries": {name: own for name, own in self.summaries.items() if name in plan.run_datasets},
+                "runs": {key: self.runs[key] for key in plan.scored_jobs},
+                "choices": {key: choice for key, choice in self.choices.items() if key in plan.tunings},
+            }
+        )
 
 
 def report_input(plan: Plan, results: Results, complete: bool = False) -> ReportInput:
@@ -48,5 +68,6 @@ def committed_inputs() -> list[ReportInput]:
         if folder.name in config.experiment_settings:
             # Other experiments may be complete in it by chance, as they share its runs.
             config = config.model_copy(update={"experiments": [folder.name]})
-        inputs.append(report_input(make_plan(config).selected(), Results([archive], takes_unhashed=True)))
+        source = report_input(make_plan(config).selected(), Results([archive], takes_unhashed=True))
+        inputs.append(source.model_copy(update={"archive": folder.name}))
     return inputs

@@ -8,11 +8,13 @@ import pandas as pd
 
 from isnn.io.console import counted
 from isnn.methods.registry import catalog
-from isnn.paper.experiment import Experiment, Section
+from isnn.paper.experiment import ADVICE, Experiment, Section
 from isnn.paper.figures import figure_of, line_panels
-from isnn.paper.pairs import Design, Family, pairs_of
-from isnn.paper.study import in_order, on_usual_machine
-from isnn.paper.tables import SCORE_COLUMNS, entry, spread, table_of, tests_csv
+from isnn.paper.paired_tables import tests_csv
+from isnn.paper.pairs import Design, pairs_of
+from isnn.paper.protocol import protocol_of
+from isnn.paper.study import in_order, usual_machine
+from isnn.paper.tables import SCORE_COLUMNS, entry, spread, table_of
 from isnn.render.chart import Chart, Heatmap, Panel
 from isnn.render.table import Entry, Table
 from isnn.render.text import listed, number, signed
@@ -20,9 +22,11 @@ from isnn.stats.intervals import LEVEL
 
 # A method this many hundredths below a dataset's best gets the palest colour.
 _WIDEST_GAP = 30
+_OUR_METHODS = ("auto", "isnn_plus")
 _SECONDS_NOTE = (
-    "The seconds are the processor time of one fold on each dataset, added up, without tuning and without "
-    "pretraining node features."
+    "The seconds are the processor time of one fold of each of {}, added up, without tuning and without pretraining "
+    "node features. Those are the datasets on which the most methods ran on one machine, and a method that did not "
+    "has no time."
 )
 _FEWER_FOLDS_NOTE = (
     "A mean over fewer folds can't be read against the others, as folds differ in how hard they are. "
@@ -35,14 +39,15 @@ class Benchmark(Experiment):
     marks_best = True
     figure_name: str | None = "benchmark_overview"
     tests_name = "tests_benchmark"
-    is_tested = True
     is_about_paper = False
     section = Section(50, "the-benchmark", "Which method holds on other datasets")
     html = """
         <p>In each fold, one part of the subgraphs is the test, the next chooses the settings and the epoch, and the
-        others train. Auto combines models that each see one side of a subgraph: which nodes it has, where it lies, its
-        features, its shape and its border. The majority class is a guess that sees nothing.</p>
-        {{ show("benchmark") }} {{ figure("benchmark_overview") }} {{ show("tests_benchmark", folded=is_about_paper) }}
+        others train. Auto and ISNN+ are this project's own. Auto combines models that each see one side of a subgraph:
+        which nodes it has, where it lies, its features, its shape and its border. The majority class is a guess that
+        sees nothing.</p>
+        {{ show("benchmark") }} {{ figure("benchmark_overview", folded=is_about_paper) }}
+        {{ show("tests_benchmark", folded=is_about_paper) }}
         {% if study.plan.run_datasets.values() | selectattr("origin", "eq", "benchmark") | list %}
           <p class="note">PPI-BP and Diseases have sets of genes in the human interactome, TCGA the mutated genes of
           tumours, and Cirrhosis the species in stool samples. DocRED has relations between entities, and Wikispeedia
@@ -55,16 +60,38 @@ class Benchmark(Experiment):
           of each setting.</p>
         {% endif %}
     """
-    summary = """
-        {% set advice = experiment.is_shown and experiment.advice() %}
-        {% if advice %}
-          <p><strong>Which method to use.</strong>
-          {{ advice.best }} ranks first of {{ advice.methods }} on
-          {{ advice.datasets | counted(advice.kind ~ " dataset") }}.
-          Its lead over {{ advice.second }} is significant on {{ advice.significant or "none" }} of them.
-          <a href="#the-benchmark">Details</a></p>
-        {% endif %}
-    """
+    summary = {  # noqa: RUF012
+        ADVICE: """
+            {% set advice = experiment.is_shown and experiment.advice() %}
+            {% if advice %}
+              {% set best, second = advice.best, advice.second %}
+              <p><strong>{{ best.label }}
+              {%- if advice.is_added %}, your own method,
+              {%- elif advice.is_ours %}, this project's own method,{% endif %}
+              ranks first of {{ advice.methods }} on {{ advice.datasets | counted(best.kind ~ " dataset") }}.</strong>
+              {% if advice.leads %}
+                Its lead over a dataset's best other method runs from {{ advice.leads | min | signed }} to
+                {{ advice.leads | max | signed }}, and it is significantly ahead of all on
+                {{ advice.clear_on or "none" }} of them.
+              {% endif %}
+              {% if advice.is_ours and advice.has_known_datasets %}
+                It was designed on these datasets, so its scores may be optimistic.
+              {% endif %}
+              {% if advice.is_timed %}
+                It takes {{ "%.1f" % best.total_seconds }} s for one fold of each of
+                {{ experiment.timed_datasets | length | counted("dataset") }}, where {{ second.label }}, which ranks
+                second, takes {{ "%.1f" % second.total_seconds }} s.
+              {% else %}
+                {{ second.label }} ranks second.
+              {% endif %}
+              {% for isnn in advice.isnn %}
+                ISNN is number {{ isnn.place }}{{ ", and takes %.1f s" % isnn.total_seconds if isnn.has_time }}.
+              {% endfor %}
+              <a href="#the-benchmark">Details</a></p>
+            {% endif %}
+        """
+    }
+    added_designs = ()  # type: ignore[assignment]
 
     @cached_property
     def board(self) -> pd.DataFrame:
@@ -80,9 +107,11 @@ class Benchmark(Experiment):
         on_first_kind = board.drop_duplicates("method").set_index("method")["mean_rank"]
         board["main_rank"] = board["method"].map(on_first_kind)
 
-        board["seconds_per_fold"] = board["cell"].map(self._seconds_per_fold(board))
-        seconds = board.groupby("method")["seconds_per_fold"]
-        board["total_seconds"] = seconds.transform(lambda own: own.sum(skipna=False))
+        board["seconds_per_fold"] = board["cell"].map(self._seconds_per_fold(board)).astype(float)
+        timed_methods = board.groupby("dataset")["seconds_per_fold"].transform("count")
+        board["is_timed"] = (timed_methods == timed_methods.max()) & (timed_methods > 0)
+        seconds = board[board["is_timed"]].groupby("method")["seconds_per_fold"]
+        board["total_seconds"] = board["method"].map(seconds.agg(lambda own: own.sum(skipna=False))).astype(float)
         return board.sort_values(["column", "main_rank"])
 
     def _ranks(self, board: pd.DataFrame) -> dict[int, float]:
@@ -98,36 +127,54 @@ class Benchmark(Experiment):
         return ranks
 
     def _seconds_per_fold(self, board: pd.DataFrame) -> pd.Series:
-        """Return each cell's mean processor time. A record with none gives its time on the clock."""
-        runs, _ = on_usual_machine(self.study.runs_behind(board))
+        """Return each cell's mean processor time, or else its time on the clock, on its dataset's usual machine."""
+        runs = self.study.runs_behind(board)
+        runs = runs[runs["machine"] == runs.groupby("dataset")["machine"].transform(usual_machine)]
         return runs["cpu_seconds"].fillna(runs["seconds"]).groupby(runs["cell"]).mean()
+
+    @property
+    def timed_datasets(self) -> list[str]:
+        return list(self.board.loc[self.board["is_timed"], "dataset_label"].unique())
+
+    @cached_property
+    def _methods(self) -> list[str]:
+        return list(self.study.planned_cells(self.name)["method"].unique())
 
     @cached_property
     def subjects(self) -> list[str]:
         """The methods that the user added or, with none, `auto`. They are never chosen by their scores."""
-        methods = self.board["method"].unique()
-        return [name for name in methods if name not in catalog()] or [name for name in methods if name == "auto"]
+        added = [name for name in self._methods if name not in catalog()]
+        return added or [name for name in self._methods if name == "auto"]
 
     @cached_property
-    def families(self) -> Sequence[Family]:
+    def designs(self) -> Sequence[Design]:  # type: ignore[override]
         """Holm's correction is over one subject's rivals on one dataset."""
-        methods, datasets = self.board["method"].unique(), self.board["dataset"].unique()
-        pairs = [[(subject, rival) for rival in methods if rival != subject] for subject in self.subjects]
-        # With no subject, an empty design still gives the table its columns.
-        designs = [Design("", [self.name], own) for own in pairs or [[]]]
-        return [design.tested(self.study, dataset) for design in designs for dataset in datasets]
+        pairs = ([(subject, rival) for rival in self._methods if rival != subject] for subject in self.subjects)
+        return [Design("", [self.name], own) for own in pairs]
 
     def advice(self) -> dict[str, Any] | None:
-        """Say how clear the first method's lead is, if it is the one that was tested."""
+        """Say which method ranks first, whose it is and what it costs, and how clear its lead is if it was tested."""
         ranked = self.board.drop_duplicates("method").dropna(subset="main_rank")
-        if len(ranked) < 2 or self.subjects != [ranked["method"].iloc[0]]:
+        if len(ranked) < 2:
             return None
+        ranked = ranked.assign(place=range(1, len(ranked) + 1), has_time=ranked["total_seconds"].notna())
         best, second = ranked.head(2).itertuples()
         datasets = self.board.loc[self.board["kind"] == best.kind, "dataset"].unique()
-        pairs = in_order(pairs_of(self.families), "dataset", datasets)
-        clear = (pairs["second_method"] == second.method) & (pairs["holm_p"] < LEVEL) & (pairs["difference"] > 0)
-        counts = {"methods": len(ranked), "datasets": len(datasets), "significant": clear.sum()}
-        return {"best": best.label, "second": second.label, "kind": best.kind, **counts}
+        tested = [one.pairs for one in self.families if one.dataset in datasets and one.telling_pair]
+        tested = [pairs for pairs in tested if pairs["first_method"].iloc[0] == best.method]
+        return {
+            "best": best,
+            "second": second,
+            "isnn": list(ranked.iloc[2:].query("method == 'isnn'").itertuples()),
+            "methods": len(ranked),
+            "datasets": len(datasets),
+            "is_added": best.method not in catalog(),
+            "is_ours": best.method in _OUR_METHODS,
+            "has_known_datasets": any(self.study.plan.datasets[name].origin == "benchmark" for name in datasets),
+            "is_timed": best.has_time and second.has_time,
+            "leads": [pairs["difference"].min() for pairs in tested],
+            "clear_on": sum(((pairs["holm_p"] < LEVEL) & (pairs["difference"] > 0)).all() for pairs in tested),
+        }
 
     def scores(self) -> pd.DataFrame:
         return in_order(super().scores().query("is_run"), "metric", self.settings.metrics)
@@ -141,13 +188,13 @@ class Benchmark(Experiment):
         board, folds = self.board, self.study.config.folds
         ranks = board.assign(dataset="", dataset_label="Rank, " + board["kind"], entry=_texts(board["mean_rank"]))
         seconds = board.assign(dataset="", dataset_label="Seconds", entry=_texts(board["total_seconds"]))
-        entries = [board.assign(entry=[_score_entry(row, folds) for row in board.itertuples()]), ranks]
+        entries = [ranks, board.assign(entry=[_score_entry(row, folds) for row in board.itertuples()])]
         notes = self.notes(board)
         if board["n"].between(1, folds - 1).any():
             notes.append(_FEWER_FOLDS_NOTE)
         if board["total_seconds"].notna().any():
-            entries.append(seconds)
-            notes += [_SECONDS_NOTE, *on_usual_machine(self.study.runs_behind(board))[1]]
+            entries.insert(1, seconds)
+            notes.append(_SECONDS_NOTE.format(listed(self.timed_datasets)))
         return table_of(
             self.heading,
             f"Test micro-F1, as the mean ± the sample standard deviation over {folds} folds that all methods share. "
@@ -158,7 +205,8 @@ class Benchmark(Experiment):
         )
 
     def tests_table(self) -> Table:
-        pairs = pairs_of(self.families)
+        pairs = in_order(pairs_of(self.families), "second_method", self.board["method"].unique())
+        pairs = in_order(pairs, "dataset", self.board["dataset"].unique()).dropna(subset="difference")
         pairs["group"] = [f"The lead of {label}" if self.subjects[1:] else "" for label in pairs["first_label"]]
         pairs["entry"] = list(map(_test_entry, pairs.itertuples()))
         return table_of(
@@ -168,7 +216,7 @@ class Benchmark(Experiment):
             f"p < {LEVEL} is in bold.",
             spread(pairs, ["group", "second_method", "second_label"], ["dataset", "first_dataset_label"], "Against"),
             tests_csv(pairs),
-            self.study.warnings_on(self.board["dataset"]),
+            [*self.study.warnings_on(self.board["dataset"]), *protocol_of(self.board)],
         )
 
     def figure(self) -> Chart:
@@ -180,7 +228,7 @@ class Benchmark(Experiment):
         ranked = scored.drop_duplicates("method").dropna(subset=["main_rank", "total_seconds"])
         points = ranked.assign(title="Rank against time", seconds=ranked["total_seconds"].clip(lower=0.01))
         rank = f"Mean rank on {self.board['kind'].iloc[0]} data (1 is best)"
-        axes = ("seconds", "Seconds for one fold of each dataset"), ("main_rank", rank)
+        axes = ("seconds", "Seconds, as in the table"), ("main_rank", rank)
         limits = (scored["method"].nunique() + 0.5, 0.4)
         panels += line_panels(points, "title", *axes, log_x=True, y_limits=limits, has_legend=False)
         csv = scored.sort_values("cell")[["dataset", "method", "mean", "main_rank", "total_seconds", "gap_to_best"]]
@@ -211,4 +259,5 @@ def _test_entry(pair: Any) -> Entry:
     p = "too few runs"
     if pair.test:
         p = "p < 0.001" if pair.holm_p < 0.001 else f"p = {pair.holm_p:.3f}"
-    return entry(signed(pair.difference), p, best=pair.holm_p < LEVEL, link=f"runs.html#{pair.anchor}")
+    features = "other features" if pair.same_features is False else ""
+    return entry(signed(pair.difference), p, features, best=pair.holm_p < LEVEL, link=f"runs.html#{pair.anchor}")

@@ -9,7 +9,7 @@ from isnn.render.chart import Panels
 class Figure4(Experiment):
     title = "The numbers of Figure 4"
     section = PAPERS_TABLES
-    html = '{{ figure("figure4") }} {{ show("figure4", folded=true) }}'
+    html = '{{ figure("figure4", folded=true) }} {{ show("figure4", folded=true) }}'
 
     def curve(self) -> Panels:
         return replace(super().curve(), title="The soft models against γ", paper_number=4)

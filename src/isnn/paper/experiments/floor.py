@@ -4,8 +4,10 @@ import pandas as pd
 
 from isnn.paper.experiment import OUR_COMPARISON, Experiment
 from isnn.paper.experiments.table2 import BASELINES, main_figures
+from isnn.paper.prose import interval_text
+from isnn.paper.protocol import protocol_of
 from isnn.paper.study import METRICS, in_order, with_published
-from isnn.paper.tables import SCORE_COLUMNS, entry, interval_text, noted, table_of
+from isnn.paper.tables import SCORE_COLUMNS, entry, noted, table_of
 from isnn.render.table import Table
 from isnn.render.text import number
 
@@ -19,7 +21,7 @@ class Floor(Experiment):
     html = """
         <p>Membership needs only the subgraphs and their labels, so it also runs where the graph is not at hand. A graph
         model should do better than this floor.</p>
-        {{ show("floor") }}
+        {{ show("floor", folded=true) }}
     """
 
     def table(self) -> Table:
@@ -44,5 +46,5 @@ class Floor(Experiment):
             "Test scores on the real subgraphs and labels, beside published figures. Validation chose the settings.",
             pd.DataFrame(rows, columns=columns).set_index("group"),
             scores.assign(dataset=scores["paper_name"])[[*SCORE_COLUMNS, *_BESIDE, "features"]],
-            [_GLASS_NOTE] if scores["features"].notna().any() else [],
+            [*([_GLASS_NOTE] if scores["features"].notna().any() else []), *protocol_of(scores)],
         )

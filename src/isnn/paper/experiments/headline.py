@@ -1,125 +1,147 @@
-"""The first screen: ISNN's published score beside ours. It has no runs of its own."""
+"""The first screen's scores: ISNN's published one beside ours, on every dataset that ran. It has no runs of its own."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from isnn.paper.claims import Parts
-from isnn.paper.experiment import Experiment
+from isnn.paper.experiment import REPRODUCES, Experiment
 from isnn.paper.experiments.table2 import BASELINES, main_figures
 from isnn.paper.figures import score_dots
-from isnn.paper.study import LEAK_MARK, in_order
+from isnn.paper.protocol import features_of, patience_of
+from isnn.paper.study import LEAK_MARK, in_order, with_published
 from isnn.render.chart import Chart, Dot, dot_plot
-from isnn.render.text import number
 from isnn.study.datasets import PlannedDataset
 
 _SOURCES = ("table2", "table3", "rivals", "audit", "table7")
 _RELEASED = {
-    "isnn_released_train_labels": "With training labels only",
-    "isnn_released": f"With held-out labels {LEAK_MARK}",
+    "isnn_released_train_labels": "Eₛ from training labels",
+    "isnn_released": f"Eₛ from held-out labels too {LEAK_MARK}",
 }
 
 
 class Headline(Experiment):
     has_runs = False
-    summary = """
-        {% set dataset, isnn, baseline = experiment.dataset, experiment.best_of(["isnn"]), experiment.best_baseline %}
-        {% set paper = experiment.published.get("isnn") %}
-        {% set can_compare = paper and isnn and isnn.n > 1 and not study.cut_short %}
-        {% if can_compare and paper > isnn.ci_high %}
-          <p class="answer">On {{ dataset.label }}, the paper's main result does not reproduce.</p>
-        {% elif can_compare and paper < isnn.ci_low %}
-          <p class="answer">On {{ dataset.label }}, we exceed the paper's score for ISNN.</p>
-        {% elif can_compare %}
-          <p class="answer">On {{ dataset.label }}, we reproduce the paper's score for ISNN.</p>
-        {% endif %}
+    summary = {  # noqa: RUF012
+        REPRODUCES: """
+            {% for dataset, isnn, best, baselines in experiment.results() %}
+              <p>
+              {% if not isnn %}
+                ISNN has no score on the fixed split of {{ dataset.label }} in this report.
+              {% elif isnn.reproduced is none %}
+                On {{ isnn.dataset_title }}, ISNN has a test micro-F1 of {{ isnn | score }}.
+                {% if dataset.paper_name %}
+                  These runs can't be held against the published {{ isnn.published | number }}.
+                {% else %} The paper has no figures for this dataset.
+                {% endif %}
+              {% else %}
+                <strong>On {{ dataset.label }}, ISNN's published score is {{ "not" if not isnn.reproduced }}
+                reproduced.</strong>
+                {{ "Built as the paper describes it, ISNN has a test micro-F1 of" if loop.first else "We get" }}
+                {{ isnn | score }}, which is
+                {{ isnn.off_by | abs | number }} {{ "above" if isnn.off_by > 0 else "below" }} the published
+                {{ isnn.published | number }}.
+                {% if experiment.stops_early(isnn) %} These runs stop early, unlike the paper's. {% endif %}
+              {% endif %}
+              {% if best %} The best baseline here, {{ best.label }}, has {{ best.mean | number }}. {% endif %}
+              {% if baselines.held %}
+                We reproduce {{ baselines.reproduced or "none" }} of the
+                {{ baselines.held | counted("published score") }} of baselines
+                {%- if baselines.higher %}; ours are higher for {{ baselines.higher }}{% endif %}
+                {%- if baselines.lower %}{{ " and" if baselines.higher else "; ours are" }} lower for
+                  {{ baselines.lower }}
+                {%- endif %}.
+              {% endif %}
+              </p>
+            {% endfor %}
+            {{ figure("headline", titled=false) }}
 
-        <p><strong>What was published.</strong> The paper's model, ISNN, classifies subgraphs of a graph.
-        {% if paper %}
-          On {{ dataset.label }}, it reports a micro-F1 (accuracy, in effect) of {{ paper | number }}, and
-          {{ experiment.published.drop("isnn").max() | number }} for the best of its baselines.
-        {% else %}
-          It has no figures for {{ dataset.label }}, so nothing here confirms or contradicts its scores.
-        {% endif %}
-        </p>
-
-        <p><strong>What we get.</strong>
-        {% if isnn %}
-          Built as the paper describes it, ISNN has a micro-F1 of {{ isnn.mean | number }} on {{ isnn.dataset_title }}
-          ({{ isnn.n | counted("seed") }}; 95% interval: {{ isnn | interval or "none" }}).
-        {% else %}
-          ISNN has no score on the fixed split of {{ dataset.label }} in this report.
-        {% endif %}
-        {% if baseline %} The best baseline here, {{ baseline.label }}, has {{ baseline.mean | number }}. {% endif %}
-        </p>
-        {{ figure("headline", titled=false) }}
-
-        {% set not_run = study.plan.datasets_not_run | map(attribute="label") | list %}
-        {% if not_run or experiment.is_narrowed or experiment.has_own_features %}
-          <p><strong>What was not run.</strong>
-          {% if not_run %} No method was run on the graph of {{ not_run | listed("or") }}. {% endif %}
-          {% if experiment.is_narrowed %} This call ran only some of the methods or experiments. {% endif %}
-          {% if experiment.has_own_features %}
-            We pretrained the node features, so they are not the paper's own.
-          {% endif %}
-          </p>
-        {% endif %}
-    """
+            {% set not_run = experiment.datasets_not_run | map(attribute="label") | list %}
+            {% if not_run or experiment.is_narrowed or experiment.has_own_features %}
+              <p>
+              {% if experiment.has_own_features %} We pretrained the node features, so they are not the paper's own.
+              {% endif %}
+              {% if not_run %} No method was run on the real graph of {{ not_run | listed("or") }}. {% endif %}
+              {% if experiment.is_narrowed %} This call ran only some of the methods or experiments. {% endif %}
+              </p>
+            {% endif %}
+        """
+    }
 
     def joint_parts(self) -> Parts:
-        return {} if self.study.planned_cells(*_SOURCES).empty else {"figures/headline": self.figure}
+        return {"figures/headline": self.figure} if self.datasets else {}
 
     @cached_property
-    def dataset(self) -> PlannedDataset:
-        """The first on which ISNN, or else any method, has a score."""
-        plan, scores = self.study.plan, self.study.by_method(*_SOURCES)
-        names = [*scores.query("method == 'isnn'")["dataset"], *scores["dataset"], *plan.run_datasets, *plan.datasets]
-        return next(plan.datasets[name] for name in names if not plan.datasets[name].is_auxiliary)
-
-    def scores(self) -> pd.DataFrame:
-        return in_order(self.study.by_method(*_SOURCES), "dataset", [self.dataset.name])
+    def datasets(self) -> list[PlannedDataset]:
+        """Those that have runs on their fixed split, but for the rebuilt ones."""
+        planned = {
+            cell.dataset for name in _SOURCES for cell in self.studies.of(name).plan.cells.get(name, ()) if cell.jobs
+        }
+        return [one for name, one in self.studies.datasets.items() if name in planned and one.origin != "rebuilt"]
 
     @cached_property
-    def published(self) -> pd.Series:
-        figures = in_order(main_figures().query("metric == 'micro_f1'"), "paper_name", [self.dataset.paper_name])
-        return figures.set_index("method")["published"]
+    def _scores(self) -> pd.DataFrame:
+        return with_published(self.studies.by_method(*_SOURCES), main_figures())
 
-    def best_of(self, methods: list[str]) -> Any:
-        return next(in_order(self.scores(), "method", methods).nlargest(1, "mean").itertuples(), None)
+    def results(self) -> Iterator[tuple[PlannedDataset, Any, Any, dict[str, int]]]:
+        """Yield each dataset with ISNN's score, the best baseline's, and counts of how the baselines reproduce."""
+        for dataset in self.datasets:
+            scores = self._scores[self._scores["dataset"] == dataset.name]
+            baselines = in_order(scores, "method", BASELINES)
+            held = baselines.dropna(subset="off_by")
+            missed = held.loc[~held["reproduced"].astype(bool), "off_by"]
+            counts = {"held": len(held), "reproduced": len(held) - len(missed)}
+            counts |= {"higher": (missed > 0).sum(), "lower": (missed < 0).sum()}
+            yield dataset, _first(scores.query("method == 'isnn'")), _first(baselines.nlargest(1, "mean")), counts
+
+    def stops_early(self, score: Any) -> bool:
+        return any(map(patience_of, score.records))
 
     @property
-    def best_baseline(self) -> Any:
-        return self.best_of(BASELINES)
+    def datasets_not_run(self) -> list[PlannedDataset]:
+        run = {name for study in self.studies.all for name in study.plan.run_datasets}
+        return [dataset for dataset in self.study.plan.datasets_not_run if dataset.name not in run]
 
     @property
     def is_narrowed(self) -> bool:
-        of_paper = {*(f"table{number}" for number in range(2, 10)), "figure4", "audit"}
-        return bool(self.study.config.methods) or not of_paper <= self.study.plan.cells.keys()
+        of_paper = [*(f"table{number}" for number in range(2, 10)), "figure4", "audit"]
+        return bool(self.study.config.methods) or not all(map(self.studies.having, of_paper))
 
     @property
     def has_own_features(self) -> bool:
-        records = self.scores()["records"].explode()
-        return bool(self.dataset.paper_name) and any(record.pretraining for record in records)
+        records = self._scores.query("paper_name.notna() and not is_rebuilt")["records"].explode()
+        return any(record.pretraining for record in records)
 
     def figure(self) -> Chart:
-        scores = self.scores()
-        labels = {"isnn": "ISNN as described"}
-        if baseline := self.best_baseline:
-            labels[baseline.method] = f"Best baseline: {baseline.label}"
-        others = score_dots(scores.query("not uses_held_out_labels").head())
-        paper = self.published.get("isnn")
-        groups = [
-            ("Published", [Dot("ISNN", number(paper), None, published=paper)] if paper else []),
-            ("Measured here", _dots(scores, labels) or others),
-            ("The released code's settings, measured here", _dots(scores, _RELEASED)),
-        ]
-        caption = f"Mean test micro-F1 on {self.dataset.label}, with 95% intervals. Higher is better."
-        if "isnn_released" in set(scores["method"]):
-            caption += f" {LEAK_MARK} uses validation and test labels, so it is not a fair score."
-        caption = " ".join([caption, *self.study.warnings_on([self.dataset.name])])
-        return dot_plot("", "The scores at a glance", caption, "Test micro-F1", groups)
+        groups = []
+        for dataset, isnn, best, _ in self.results():
+            scores = self._scores[self._scores["dataset"] == dataset.name]
+            labels = {"isnn": "ISNN"} | ({best.method: f"Best baseline: {best.label}"} if best else {})
+            described = _labelled(scores, labels) if isnn or best else scores.query("not uses_held_out_labels").head()
+            released = _labelled(scores, _RELEASED)
+            features = [features_of(own["records"].explode()) for own in (described, released)]
+            apart = ", with other node features" if all(features) and features[0] != features[1] else ""
+            groups.append((f"{dataset.label}, as the paper describes", _with_diamonds(described)))
+            groups.append((f"{dataset.label}, our port of the released code{apart}", score_dots(released)))
+        caption = ["Mean test micro-F1, with 95% intervals."]
+        if any(dot.published for _, dots in groups for dot in dots):
+            caption.append("A diamond is the published score.")
+        if any(dot.leaks for _, dots in groups for dot in dots):
+            caption.append(f"{LEAK_MARK} uses validation and test labels, so it is not a fair score.")
+        caption += self.studies.warnings_on(dataset.name for dataset in self.datasets)
+        return dot_plot("", "The scores at a glance", " ".join(caption), "Test micro-F1", groups)
 
 
-def _dots(scores: pd.DataFrame, labels: dict[str, str]) -> list[Dot]:
-    return score_dots(in_order(scores.assign(label=scores["method"].map(labels)), "method", labels))
+def _first(scores: pd.DataFrame) -> Any:
+    return next(scores.itertuples(), None)
+
+
+def _labelled(scores: pd.DataFrame, labels: dict[str, str]) -> pd.DataFrame:
+    return in_order(scores.assign(label=scores["method"].map(labels)), "method", labels)
+
+
+def _with_diamonds(scores: pd.DataFrame) -> list[Dot]:
+    dots = zip(score_dots(scores), scores["published"], strict=True)
+    return [dot._replace(published=published) if pd.notna(published) else dot for dot, published in dots]

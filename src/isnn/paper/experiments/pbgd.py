@@ -1,24 +1,27 @@
 """What Algorithm 1 costs beside V-PBGD, which the paper's Remark 3.9 compares it with."""
 
+from collections.abc import Iterator
 from itertools import product
 from statistics import fmean
 
 import numpy as np
 import pandas as pd
 
-from isnn.paper.claims import NOT_RUN, Claim, Judgement, Parts
+from isnn.paper.claims import UNFINISHED, Claim
 from isnn.paper.experiment import Experiment
 from isnn.paper.figures import figure_of, line_panels
+from isnn.paper.prose import interval_text, sentences
+from isnn.paper.protocol import protocol_of
 from isnn.paper.study import Study, median_curves
-from isnn.paper.tables import SCORE_COLUMNS, entry, interval_text, table_of
+from isnn.paper.tables import SCORE_COLUMNS, entry, table_of
 from isnn.render.chart import Chart
 from isnn.render.table import Table
 from isnn.render.text import number
 from isnn.runs.record import Record
 from isnn.stats.intervals import Estimate, difference_of
-from isnn.stats.verdicts import TIME_FACTOR, Effect
+from isnn.stats.verdicts import TIME_FACTOR, Verdict
 
-# A saving of time below this factor is too small to matter.
+# A saving of time below this factor is no saving.
 LEAST_SAVING = 1.05
 # Each algorithm has a method that is timed, and one with the same results that records its stationarity.
 _ALGORITHMS = pd.DataFrame(
@@ -51,54 +54,56 @@ def _mean_over_epochs(records: list[Record], name: str) -> float:
 class Cheaper(Claim):
     name = "pbgd"
     text = "Algorithm 1 is cheaper than V-PBGD"
-    terms = f"""V-PBGD is the earlier algorithm that the paper's Remark 3.9 compares with. This holds if its epoch takes
-        significantly longer, by a factor of at least {LEAST_SAVING}, and is not clearly better for it."""
+    whose = "paper"
+    place = 10
+    terms = f"""V-PBGD is the earlier algorithm that the paper's Remark 3.9 compares with. The claim is supported if its
+        epoch takes significantly longer, by a factor of at least {LEAST_SAVING}, and is not clearly better for it."""
     evidence = """
-        {% if lead %}
-          On {{ dataset }}, an epoch of V-PBGD has {{ "%g" % gradients }} times the gradients, and takes
-          {{ "%.2f" % ratio }} times as long (95% interval: {{ "%.2f" % low }} to {{ "%.2f" % high }}). Over as many
-          epochs, the exact gradient of Algorithm 1 has {{ "%.2f" % stationarity }} times the norm, and its test
-          micro-F1 differs by {{ lead.value | signed }} ({{ lead.interval() | map("signed") | join(" to ") }}).
-        {% else %}
-          There are too few runs for an interval.
+        An epoch of V-PBGD has {{ "%g" % gradients }} times the gradients and takes {{ "%.2f" % ratio }} times as long
+        (95% interval: {{ "%.2f" % low }} to {{ "%.2f" % high }}),
+        {% if is_as_good %} with no clear gain in its score or in how near it gets to a stationary point.
+        {% else %} but it scores higher or gets nearer to a stationary point.
         {% endif %}
     """
     experiments = ("pbgd",)
     folded = ("pbgd",)
 
-    def parts(self) -> Parts:
-        planned = [cell.method for cell in self.study.plan.cells.get("pbgd", []) if cell.jobs]
-        has_algorithm = _ALGORITHMS[["method", "tracer"]].isin(planned).all(axis="columns").any()
-        return super().parts() if has_algorithm else {}
+    @property
+    def is_planned(self) -> bool:
+        planned = self.studies.of("pbgd").planned_cells("pbgd")["method"]
+        return bool(_ALGORITHMS[["method", "tracer"]].isin(list(planned)).all(axis=None))
 
-    def judge(self) -> Judgement:
-        found = _algorithms(self.study)
+    def judge(self) -> Iterator[tuple[str, Verdict, str]]:
+        study = self.studies.of("pbgd")
+        dataset = study.planned_cells("pbgd")["dataset"].iloc[0]
+        found = _algorithms(study)
         if len(found) < len(_ALGORITHMS):
-            return NOT_RUN
+            yield dataset, "can't tell", UNFINISHED
+            return
         ours, rival = found.itertuples()
         runs = zip(ours.timed, rival.timed, strict=False)
         logs = np.log([theirs.seconds_per_epoch / own.seconds_per_epoch for own, theirs in runs])
         lead = difference_of(ours.samples, rival.samples)
         if len(logs) < 2 or lead is None:
-            return "undecided", {"lead": None}
-        ratio = np.exp(logs.mean())
-        low, high = np.exp(Estimate(logs.mean(), logs.var(ddof=1) / len(logs), len(logs) - 1).interval())
-        stationarity = ours.stationarity / rival.stationarity
-        is_as_good = lead.interval()[1] > 0 and stationarity <= TIME_FACTOR
+            yield ours.dataset, "can't tell", "There are too few runs for an interval."
+            return
+        ratio = rival.seconds_per_epoch / ours.seconds_per_epoch
+        low, high = np.exp(Estimate(np.log(ratio), logs.var(ddof=1) / len(logs), len(logs) - 1).interval())
+        is_as_good = lead.interval()[1] > 0 and ours.stationarity / rival.stationarity <= TIME_FACTOR
 
-        effect: Effect = "undecided"
+        verdict: Verdict = "can't tell"
         if high < 1:
-            effect = "reversed"
+            verdict = "contradicted"
         elif high < LEAST_SAVING:
-            effect = "too small to matter"
+            verdict = "not supported"
         elif low > 1 and ratio >= LEAST_SAVING and is_as_good:
-            effect = "holds"
+            verdict = "supported"
         gradients = rival.gradients_per_epoch / ours.gradients_per_epoch
         costs = {"gradients": gradients, "ratio": ratio, "low": low, "high": high}
-        return effect, {"dataset": ours.dataset_title, "stationarity": stationarity, "lead": lead, **costs}
+        yield ours.dataset, verdict, sentences(self.evidence, is_as_good=is_as_good, **costs)
 
     def figure(self) -> Chart:
-        found = _algorithms(self.study)
+        found = _algorithms(self.studies.of("pbgd"))
         traced = found.assign(records=found["traced"], n=found["traced"].map(len), label=found["algorithm"])
         points = median_curves(traced, list(_CURVES))
         for cost in _COSTS:
@@ -135,5 +140,5 @@ class Pbgd(Experiment):
             "penalised objective, as the mean over all epochs. Times are from runs that do not compute it.",
             pd.DataFrame(shown),
             found[[*SCORE_COLUMNS, "gradients_per_epoch", "seconds_per_epoch", "stationarity"]],
-            self.study.warnings_on(found["dataset"]),
+            [*self.study.warnings_on(found["dataset"]), *protocol_of(found)],
         )

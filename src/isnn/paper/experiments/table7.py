@@ -12,9 +12,11 @@ class Table7(Experiment):
     remarks = (
         "ISNN-class-rand joins random pairs of training supernodes within each class, and ISNN-Star joins each class's "
         "most central one to the others.",
-        "The paper heads this table HPO-METAB, but its ISNN column equals its result on PPI-BP in Tables 2 and 3.",
+        "The paper heads this table HPO-METAB, but its ISNN column equals its result on PPI-BP in Tables 2 and 3. So "
+        "our ISNN is not held against that column.",
     )
     section = PAPERS_TABLES
+    is_folded = True
 
     def notes(self, shown: pd.DataFrame) -> list[str]:
         return [*super().notes(shown), *note_on_equal_rows(shown)]

@@ -8,6 +8,7 @@ from isnn.paper.pairs import IN_FOLDS, ON_SPLIT, Design
 
 # The largest γ of the paper's own tuning grid.
 ORDINARY_GAMMA = 0.01
+_TABLES = ["table8", "table9"]
 _PAIRS = [(f"{method}, ordinary", f"{method}, largest") for method in ("isnn", "soft_ignn", "soft_eignn")]
 
 
@@ -20,13 +21,14 @@ def _by_gamma(cells: pd.DataFrame) -> pd.DataFrame:
 class Gamma(PairedClaim):
     name = "gamma"
     text = "A large γ hurts"
+    whose = "paper"
+    place = 7
     terms = "The paper finds that the score falls once γ is well above the values that it tunes among."
     designs = (
-        Design(IN_FOLDS, ["cv_gamma"], _PAIRS, sides=_by_gamma),
-        Design(ON_SPLIT, ["table8", "table9", "figure4"], _PAIRS, sides=_by_gamma),
+        Design(IN_FOLDS, ["cv_gamma"], _PAIRS, sides=_by_gamma, paper_tables=_TABLES),
+        Design(ON_SPLIT, [*_TABLES, "figure4"], _PAIRS, sides=_by_gamma, paper_tables=_TABLES, needs_every_pair=False),
     )
     folded = ("cv_gamma",)
-    has_published_differences = True
 
 
 class Table8(Experiment):
@@ -34,4 +36,4 @@ class Table8(Experiment):
     paper_table = 8
     claims = (Gamma,)
     section = PAPERS_TABLES
-    html = '{{ show("table8") }}'
+    html = '{{ show("table8", folded=true) }}'

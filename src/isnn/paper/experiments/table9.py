@@ -12,7 +12,7 @@ class Table9(Experiment):
           <p class="note">Table 9 is Table 8 for a second dataset, and is left out, as it would have the same runs
           here.</p>
         {% else %}
-          {{ show("table9") }}
+          {{ show("table9", folded=true) }}
         {% endif %}
     """
 
