@@ -18,6 +18,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -33,6 +35,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -48,6 +52,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -63,6 +69,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -78,6 +86,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -93,6 +103,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -108,6 +120,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null

@@ -19,6 +19,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -34,6 +36,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -49,6 +53,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -64,6 +70,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -79,6 +87,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -94,6 +104,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -109,6 +121,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null

@@ -17,6 +17,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -32,6 +34,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -47,6 +51,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -62,6 +68,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -77,6 +85,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -92,6 +102,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
@@ -107,6 +119,8 @@ dataset_settings:
     features: null
     column: {}
     format: []
+    missing: []
+    where: []
     unknown_nodes: error
     directed: null
     repeats: null
