@@ -32,10 +32,10 @@ def test_the_predictor_of_isnn_plus_agrees_with_its_network(tmp_path, method):
 
 def test_fitting_once_imports_no_torch(tmp_path):
     write_folder(toy(), tmp_path / "data")
-    # The logistic regressions inside auto are torch's.
-    methods = [name for name in FITTED_ONCE if name != "auto"]
+    # The logistic regressions inside auto are torch's, and so is the pretraining that feature propagation may need.
+    methods = [name for name in FITTED_ONCE if name not in ("auto", "feature_propagation")]
     modules = modules_after([["fit", "data", f"--method={name}", f"--out={name}"] for name in methods], tmp_path)
-    assert len(list(tmp_path.glob("*/model.json"))) == len(methods) == 7
+    assert len(list(tmp_path.glob("*/model.json"))) == len(methods) == 6
     assert "sklearn" in modules and "torch" not in modules
 
 
