@@ -24,7 +24,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--column", action="append")
     parser.add_argument("--groups")
     parser.add_argument("--folds", type=int, default=5)
-    parser.add_argument("--seed", type=int, default=0, help="of the folds")
     options = parser.parse_args(arguments)
     logging.getLogger("isnn").setLevel(logging.ERROR)
 
@@ -33,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     labelled = np.flatnonzero(dataset.labels.any(axis=1))
     groups = None if dataset.groups is None else dataset.groups[labelled]
     folds = np.full(len(dataset.labels), -1)
-    folds[labelled] = drawn_folds(dataset.labels[labelled], groups, options.folds, options.seed)
+    folds[labelled] = drawn_folds(dataset.labels[labelled], groups, options.folds, seed=0)
     calls = pd.concat(calls_of_fold(dataset, folds, fold) for fold in range(options.folds))
 
     trusted = calls.dropna()
