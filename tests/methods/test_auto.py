@@ -16,6 +16,7 @@ from sklearn.metrics import average_precision_score, log_loss
 import isnn
 from isnn.io.files import read_arrays
 from isnn.methods.auto import Params, forest, limits, node_models, race, stacking
+from isnn.methods.auto.calibration import calibration
 from isnn.methods.auto.logistic import BIAS_SCALE, centred_with_bias, logistic_stages
 from isnn.methods.auto.task import Task, inner_folds, row_weights
 from isnn.methods.auto.views import node_tables, views_of_problem
@@ -136,6 +137,28 @@ def test_the_mean_probability_of_a_class_is_its_share_though_its_rows_come_in_gr
     splits = np.where(groups % 4 == 0, 2, 0).astype(np.int8)
     probabilities = fitted(replace(dataset, labels=labels, groups=groups, splits=splits), tmp_path)[2]
     assert probabilities[:, 0].mean() == pytest.approx(0.25, abs=0.04)
+
+
+def calibrated(scores, classes, groups):
+    """Return the calibration of a stack of these scores, and the stack's own logits."""
+    labels = np.eye(classes.max() + 1, dtype=np.float32)[classes]
+    task = Task(None, {}, labels, False, groups, inner_folds(labels, groups, 5, np.random.default_rng(0)))
+    counts = row_weights(labels, groups)
+    logits = stacking.fit_stack(scores, labels, False, counts).logits(scores)
+    return calibration(scores, logits, task, counts), logits
+
+
+def test_a_share_that_hangs_on_one_large_group_is_not_forced_on_the_others():
+    groups = np.r_[np.arange(40).repeat(5), np.full(200, 40)]
+    found, _ = calibrated(np.zeros((400, 1, 2), np.float32), groups % 2, groups)
+    assert abs(found.shift).max() < 0.02
+
+
+def test_the_held_out_logits_are_not_flattered_by_the_stack():
+    classes = np.arange(200) % 4
+    noise = np.random.default_rng(0).normal(size=(200, 40, 4)).astype(np.float32)
+    found, logits = calibrated(noise, classes, np.arange(200))
+    assert (found.held_out_logits.argmax(axis=1) == classes).mean() < 0.32 < (logits.argmax(axis=1) == classes).mean()
 
 
 def test_the_shift_gives_each_class_its_weighted_share():

@@ -8,6 +8,9 @@ import pytest
 from user_helpers import run
 
 import isnn
+from isnn.readers.options import ReadOptions
+from isnn.runs.later_graph import on_graph_of_files
+from isnn.runs.saved_model import SavedModel
 
 CASES = [[f"a{case}_{place}" for place in range(3)] for case in range(20)]
 LABELS = ["ordinary", "suspicious"] * 10
@@ -80,3 +83,14 @@ def test_a_later_table_has_to_state_the_direction_that_the_first_one_did(tmp_pat
     predict = ["predict", tmp_path / "run", tmp_path / "subgraphs.csv", "--out", tmp_path / "out.csv", "--edges"]
     assert "a table whose header states the direction" in run(*predict, tmp_path / "neutral.csv", status=2).stderr
     run(*predict, tmp_path / "edges.csv")
+
+
+def test_a_later_table_is_filtered_as_the_first_one_was(tmp_path):
+    rows = [f"{u},{v},900" for u, v in payments().edges()] + [f"{nodes[0]},{nodes[2]},100" for nodes in CASES]
+    (tmp_path / "edges.csv").write_text("\n".join(["sender,receiver,score", *rows, ""]))
+    cases = "".join(f"{' '.join(nodes)},{label}\n" for nodes, label in zip(CASES, LABELS, strict=True))
+    (tmp_path / "subgraphs.csv").write_text(f"nodes,label\n{cases}")
+    run("fit", tmp_path, "--out", tmp_path / "run", "--where", "score>=700", "--set", "trees=4", "--set", "width=4")
+    model = SavedModel(tmp_path / "run")
+    later = on_graph_of_files(model, ReadOptions(edges=tmp_path / "edges.csv"))
+    assert later.graph.arrows.nnz == 60 and not (later.graph.arrows != model.graph.arrows).nnz

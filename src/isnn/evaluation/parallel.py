@@ -1,12 +1,14 @@
 """Hands runs to joblib, with one progress bar for them all."""
 
+import logging
 import os
 import signal
 import sys
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -43,7 +45,7 @@ def train_all(works: Sequence[Work], jobs: int, description: str) -> None:
     interval = 0.1 if sys.stderr.isatty() else 15
     done = len(works) - len(waiting)
     try:
-        with warnings.catch_warnings():
+        with _without_progress_of_methods(), warnings.catch_warnings():
             # joblib replaces a worker whose memory has grown, between two runs, which loses nothing.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             finished = parallel(delayed(_train)(work, command) for work in waiting)
@@ -53,6 +55,18 @@ def train_all(works: Sequence[Work], jobs: int, description: str) -> None:
             "A training process was killed, most likely for lack of memory. Give a lower --jobs. "
             "Finished work is kept, and the same command resumes."
         ) from None
+
+
+@contextmanager
+def _without_progress_of_methods() -> Iterator[None]:
+    """A run in this process would otherwise write into the bar."""
+    logger = logging.getLogger("isnn.methods")
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def _start_worker(command: int) -> None:

@@ -41,6 +41,8 @@ def later_options(model: SavedModel, given: ReadOptions) -> ReadOptions:
             "directed": None if reading.is_directed_by_header else model.dataset.arrows is not None,
             "repeats": given.repeats or reading.repeats,
             "column": reading.column | given.column,
+            "where": (*reading.where, *given.where),
+            "missing": (*reading.missing, *given.missing),
         }
     )
 

@@ -12,12 +12,12 @@ from isnn.graph.pairs import row_blocks
 from isnn.graph.problem import Problem
 from isnn.graph.repeats import with_repeats_summed
 from isnn.io.files import Arrays
+from isnn.methods.auto.calibration import calibration
 from isnn.methods.auto.covariates import CODE_WIDTH, COVARIATE_VIEWS, covariate_views
 from isnn.methods.auto.model import Scene, Scorer
 from isnn.methods.auto.models import models_for
 from isnn.methods.auto.params import Params
 from isnn.methods.auto.race import Result, loss_of_guess, race, stacked
-from isnn.methods.auto.stacking import shift_to_class_shares
 from isnn.methods.auto.task import Task, row_weights
 from isnn.methods.auto.views import POOLED_VIEWS, later_tables, node_tables, views_of, views_of_problem, views_of_rests
 from isnn.methods.common.predictor import Predictor, channel_sum, probabilities_from, rows_of
@@ -39,18 +39,19 @@ def fit_ensemble(problem: Problem, params: Params, rng: np.random.Generator) -> 
     results = race({model.name: model.stages(task, own_rng) for model, own_rng in generators}, task, counts)
 
     stack, shares = stacked(results, task, counts)
-    logits = stack.logits(np.stack([result.scaled_scores for result in results], axis=1))
-    # A class whose rows come in large groups has counted for less than its share. Every row counts for the biases.
-    logits += shift_to_class_shares(logits, task.labels, task.multilabel, task.weights)
+    scores = np.stack([result.scaled_scores for result in results], axis=1)
+    logits = stack.logits(scores)
+    shift, held_out_logits = calibration(scores, logits, task, counts)
+    del scores
     arrays = _named("nodes", tables) | {
         "weights": stack.weights * np.vstack([result.alone.weights for result in results]),
         "centres": np.array([result.stage.scores.mean(axis=0, dtype=np.float64) for result in results]),
-        "bias": logits.mean(axis=0),
+        "bias": logits.mean(axis=0) + shift,
         "shares": shares,
         "code_width": np.array([CODE_WIDTH]),
         "scores": np.array([_judged(result, task, counts) for result in results]),
         "inner_folds": task.folds,
-        "inner_probabilities": probabilities_from(logits, task.multilabel),
+        "inner_probabilities": probabilities_from(held_out_logits, task.multilabel),
     }
     for model in models:
         arrays |= _named(model.name, results.pop(0).stage.state())
