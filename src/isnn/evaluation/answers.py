@@ -171,6 +171,8 @@ def _classes(findings: Findings) -> Answer:
         helped = ", with relatives of some of them to train on" if findings.unrelated else ""
         return Answer("No class is weak.", f"The model finds every tested subgraph of each{helped}.")
     sentences = [f"The model finds {weakest.right:,} of its {counted(weakest.size, 'tested subgraph')}."]
+    if false_alarms := weakest.predicted - weakest.right:
+        sentences.append(f"It also gives that class to {counted(false_alarms, 'other subgraph')}.")
     missed = sum(result.right < _LOW_RECALL * result.size for result in tested)
     if missed > 1:
         sentences.append(f"In {missed:,} of the {len(tested):,} classes, it misses most of them.")
