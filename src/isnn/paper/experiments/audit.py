@@ -134,12 +134,14 @@ class Audit(AuditTable):
             {% elif leaks %}
               We can't tell which code made the paper's tables.
             {% endif %}
+            {% if leaks %} <a href="#the-audit">Details</a> {% endif %}
+            </p>
+            <p>
             {% for family in experiment.made_claims.edges.on_real_graphs.values() %}
               {% set pair = family.telling_pair %}
               {{ "Built as the paper describes it, Eₛ adds" if loop.first else "and" if loop.last }}
               {{ pair | lead }} on {{ pair.first_dataset_title }}{{ "." if loop.last else "," }}
             {% endfor %}
-            {% if leaks %} <a href="#the-audit">Details</a> {% endif %}
             </p>
         """
     }

@@ -77,6 +77,7 @@ class Benchmark(Experiment):
               {% if advice.is_ours and advice.has_known_datasets %}
                 It was designed on these datasets, so its scores may be optimistic.
               {% endif %}
+              {% if advice.is_outdated %} These runs are of an earlier version of it. {% endif %}
               {% if advice.is_timed %}
                 It takes {{ "%.1f" % best.total_seconds }} s for one fold of each of
                 {{ experiment.timed_datasets | length | counted("dataset") }}, where {{ second.label }}, which ranks
@@ -171,6 +172,7 @@ class Benchmark(Experiment):
             "is_added": best.method not in catalog(),
             "is_ours": best.method in _OUR_METHODS,
             "has_known_datasets": any(self.study.plan.datasets[name].origin == "benchmark" for name in datasets),
+            "is_outdated": best.records[0].method_version != self.study.plan.methods[best.method].version,
             "is_timed": best.has_time and second.has_time,
             "leads": [pairs["difference"].min() for pairs in tested],
             "clear_on": sum(((pairs["holm_p"] < LEVEL) & (pairs["difference"] > 0)).all() for pairs in tested),

@@ -126,12 +126,15 @@ class Headline(Experiment):
             groups.append((f"{dataset.label}, as the paper describes", _with_diamonds(described)))
             groups.append((f"{dataset.label}, our port of the released code{apart}", score_dots(released)))
         caption = ["Mean test micro-F1, with 95% intervals."]
-        if any(dot.published for _, dots in groups for dot in dots):
+        has_diamonds = any(dot.published for _, dots in groups for dot in dots)
+        if has_diamonds:
             caption.append("A diamond is the published score.")
         if any(dot.leaks for _, dots in groups for dot in dots):
             caption.append(f"{LEAK_MARK} uses validation and test labels, so it is not a fair score.")
         caption += self.studies.warnings_on(dataset.name for dataset in self.datasets)
-        return dot_plot("", "The scores at a glance", " ".join(caption), "Test micro-F1", groups)
+        # The README shows the picture without its caption.
+        axis = "Test micro-F1 (◇ as published)" if has_diamonds else "Test micro-F1"
+        return dot_plot("", "The scores at a glance", " ".join(caption), axis, groups)
 
 
 def _first(scores: pd.DataFrame) -> Any:
