@@ -40,7 +40,7 @@ def test_a_label_that_is_the_subgraphs_size_earns_the_graph_no_credit(tmp_path, 
     found, said = evaluated(tmp_path, "--covariates", "age", "--methods", "auto")
     assert (found["predictable"], found["graph_helps"], found["adds_to_covariates"]) == (True, False, False)
     assert "With nothing but the covariates and each subgraph's size, the AUROC of auto is 1.000" in said
-    for note in ("The graph was read as undirected", "auto did not use all of it. It left this out."):
+    for note in ("The graph was read as undirected", "too large for auto to use in full. It left this out."):
         assert note in " ".join(found["notes"]) and note in " ".join(paragraphs(tmp_path / "out/report.html"))
 
 

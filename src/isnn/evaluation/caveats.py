@@ -45,7 +45,7 @@ def _direction(dataset: Dataset) -> Answer | None:
 def limits_of_size(dataset: Dataset, record: Record) -> list[Answer]:
     """Say what a run of `auto` on this dataset left out, as the data is large."""
     sentences = left_out_for_size(dataset, record.params) if record.implementation == "auto" else []
-    lead = f"The data is so large that {record.method} did not use all of it."
+    lead = f"Some of the data is too large for {record.method} to use in full."
     return [Answer(lead, " ".join(sentences), is_note=True)] if sentences else []
 
 
