@@ -11,14 +11,15 @@ from isnn.data.dataset import Dataset
 from isnn.runs.held_out import HeldOut, predictions_of, read_held_out
 from isnn.runs.saved_model import SavedModel
 from isnn.stats.calibration import effective_counts, rate_of_being_right
-from isnn.stats.claims import is_predictable
+from isnn.stats.claims import USEFUL_AUROC, is_predictable
+from isnn.stats.pooled import OutOfFold
 
 FEWEST_CALLS = 10
 """A class that was given to fewer held-out subgraphs than this has no record."""
 NO_CLASS = -1
 # A class's own record counts as much as that of all classes together once it is worth this many independent calls.
 _CALLS_FOR_HALF = 10
-# auto weights its models on its inner folds, which flatters them by about 0.7 standard errors on random labels.
+# auto chooses its models' stages on its inner folds, which flatters them by about a standard error on random labels.
 _LEVEL_FOR_INNER_FOLDS = 0.003
 
 
@@ -48,7 +49,11 @@ class TrackRecord:
         self.given = np.bincount(self._calls.classes, minlength=len(dataset.classes))
         """How often each class was given."""
         self.right = np.bincount(self._calls.classes[self._was_right], minlength=len(dataset.classes))
-        self.beats_guessing = _beats_guessing(held_out, dataset)
+        predictions = predictions_of(dataset, held_out.rows, held_out.probabilities, held_out.folds, None)
+        ranking = predictions.ranking()
+        self.beats_guessing = _beats_guessing(predictions, _has_inner_folds(held_out, dataset))
+        self.goes_by_confidence = self.beats_guessing or (ranking is not None and ranking.value >= USEFUL_AUROC)
+        """A good ranking counts here even if it is of too few groups to be sure of."""
 
     @classmethod
     def of(cls, model: SavedModel) -> Self | None:
@@ -62,7 +67,7 @@ class TrackRecord:
         """Return the rate of being right for each new call. It is NaN where the record has too few like it."""
         stated = self._calls.confidence
         asked = calls.confidence
-        if not self.beats_guessing:
+        if not self.goes_by_confidence:
             # Such a model's confidence means nothing, and going by it would only find streaks of luck.
             stated = np.zeros_like(stated)
             asked = np.zeros_like(asked)
@@ -79,11 +84,13 @@ class TrackRecord:
         return rates
 
 
-def _beats_guessing(held_out: HeldOut, dataset: Dataset) -> bool:
-    """Apply the test of `isnn evaluate`, at a stricter level if the predictions are from the model's inner folds."""
-    predictions = predictions_of(dataset, held_out.rows, held_out.probabilities, held_out.folds, None)
+def _has_inner_folds(held_out: HeldOut, dataset: Dataset) -> bool:
     first_model = held_out.trained[0]
-    has_inner_folds = first_model[dataset.rows("train")].all() and first_model[held_out.rows].any()
+    return bool(first_model[dataset.rows("train")].all() and first_model[held_out.rows].any())
+
+
+def _beats_guessing(predictions: OutOfFold, has_inner_folds: bool) -> bool:
+    """Apply the test of `isnn evaluate`, at a stricter level if the predictions are from the model's inner folds."""
     if not has_inner_folds:
         return bool(is_predictable(predictions))
     ranking = predictions.ranking()
