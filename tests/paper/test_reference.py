@@ -150,6 +150,7 @@ def test_the_docs_give_the_fields_own_scores():
 @pytest.mark.parametrize("kind", ["tables", "figures"])
 def test_the_latex_fits_a_two_column_paper(folder, tmp_path, kind):
     assert_latex_fits(folder.glob(f"{kind}/*.tex"), tmp_path)
+    assert "Float too large" not in (tmp_path / "all.log").read_text(errors="replace")
     assert "\\caption{Micro-F1 (the paper's Table 2). " in (folder / "tables/table2.tex").read_text()
 
 

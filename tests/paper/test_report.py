@@ -17,6 +17,7 @@ from isnn.paper.study import median_curves
 from isnn.paper.verdict_tables import claims_of
 from isnn.render.drawing import draw
 from isnn.render.panels import short_names
+from isnn.render.table import Entry, Table
 
 HOSTILE = r"<script>x</script> & 5% $\frac{_^}$ #~ [1] 蛋白质 café"
 SCORES = {"isnn": [0.6, 0.62, 0.7], "glass": [0.63, None, 0.63], "isnn_released": [0.9] * 3}
@@ -207,3 +208,11 @@ def test_the_latex_fits_a_two_column_paper_whatever_the_names_and_however_many_d
     for table in paper.tables.values():
         table.write(tmp_path / "tables")
     assert_latex_fits(tmp_path.glob("tables/*.tex"), tmp_path)
+    assert "Float too large" not in (tmp_path / "all.log").read_text(errors="replace")
+
+
+def test_a_table_that_is_longer_than_a_page_goes_on_under_its_groups_heading():
+    rows = [("Group", []), *((f"row{number}", [Entry("1", ["a note"])]) for number in range(80))]
+    floats = Table("long", "Long", "", ["Name", "Value"], rows, [], []).latex().split(r"\end{table}")[:-1]
+    assert len(floats) == 3 and all(r"\emph{Group}" in one for one in floats)
+    assert re.findall(r"row(\d+)", "".join(floats)) == [str(number) for number in range(80)]

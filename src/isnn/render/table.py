@@ -1,16 +1,20 @@
 """A table is declared once. It is written as CSV and LaTeX here, drawn as PDF in drawing.py, and shown by the page."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from isnn.io.files import write_csv, write_text
 
 # In points: a column of a two-column paper, the gap between two cells, and a wide character at footnotesize.
 _COLUMN_WIDTH, _GAP, _CHARACTER = 230, 6, 4.7
 _MOST_COLUMNS = 6
+# In points too: the height of a page's text, and that of a line of a cell and of a caption.
+_PAGE_HEIGHT, _LINE, _CAPTION_LINE = 630, 9.7, 12
 _LATEX = (
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: "{" + character + "}" for character in "[]*"}  # After a line break, these would start an argument.
@@ -59,7 +63,10 @@ class Table:
         write_text(folder / f"{self.name}.tex", self.latex())
 
     def latex(self) -> str:
-        """Return a float that needs the booktabs package alone. It spans both columns only if one is too narrow."""
+        """Return a float that needs the booktabs package alone, or several if one would not fit a page.
+
+        They span both columns only if one is too narrow.
+        """
         # LaTeX numbers the caption itself.
         title = f"{self.title} (the paper's Table {self.paper_number})" if self.paper_number else self.title
         caption = " ".join([f"{title}.", self.caption, *self.footnotes] if self.rows else [f"{title}. Not run."])
@@ -67,15 +74,39 @@ class Table:
         parts = [[0, *range(start, min(start + _MOST_COLUMNS, len(self.columns)))] for start in starts]
         least = max((sum(self._widths(column)[0] + _GAP for column in part) for part in parts), default=0)
         kind = "table" if least <= _COLUMN_WIDTH else "table*"
-        lines = [
-            rf"\begin{{{kind}}}[tp]",
-            rf"\caption{{{latex_text(caption)}}}",
-            rf"\label{{tab:{self.name}}}",
-            rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
-            *(line for part in parts for line in self._tabular(part, _COLUMN_WIDTH * (1 if kind == "table" else 2))),
-            rf"\end{{{kind}}}",
-        ]
+        room = _COLUMN_WIDTH * (1 if kind == "table" else 2)
+
+        lines = []
+        caption_height = _CAPTION_LINE * _line_count(caption, room)
+        for number, page in enumerate(self._pages(parts, room, caption_height)):
+            lines += [
+                rf"\begin{{{kind}}}[tp]",
+                rf"\caption{{{latex_text(f'{title}, continued.' if number else caption)}}}",
+                rf"\label{{tab:{self.name}{f'-{number + 1}' if number else ''}}}",
+                rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{_GAP // 2}pt}}",
+                *(line for part in parts for line in page._tabular(part, self._fitted_widths(part, room), room)),
+                rf"\end{{{kind}}}",
+            ]
         return "\n".join(lines) + "\n"
+
+    def _pages(self, parts: Sequence[Sequence[int]], room: float, caption_height: float) -> list[Self]:
+        """Share the rows among as many tables as it takes. Each begins with the heading of the group that it is in."""
+        widths = [dict(zip(part, self._fitted_widths(part, room), strict=True)) for part in parts]
+        # Each part has its rules, its columns' headings and a group's.
+        frame = 5 * _LINE * len(parts)
+        pages: list[list[tuple[str, Sequence[Entry]]]] = [[]]
+        height = caption_height + frame
+        for label, entries in self.rows:
+            row_height = _LINE * sum(_row_lines(label, entries, own) for own in widths)
+            if entries and pages[-1] and height + row_height > _PAGE_HEIGHT:
+                headings = [row for row in pages[-1] if not row[1]]
+                if not pages[-1][-1][1]:
+                    pages[-1].pop()
+                pages.append(headings[-1:])
+                height = 2 * _CAPTION_LINE + frame
+            pages[-1].append((label, entries))
+            height += row_height
+        return [replace(self, rows=rows) for rows in pages]
 
     def lines_of(self, column: int) -> list[list[str]]:
         """Return the lines of each cell of a column, from its heading down."""
@@ -95,13 +126,15 @@ class Table:
         least = max(min(word, 20), min(longest, 14), 5)
         return _CHARACTER * least, _CHARACTER * max(longest, least)
 
-    def _tabular(self, columns: Sequence[int], room: float) -> list[str]:
+    def _fitted_widths(self, columns: Sequence[int], room: float) -> list[float]:
         """Each column gets a share of the line, so that a cell wraps and the table never overflows."""
         least, most = zip(*map(self._widths, columns), strict=True)
         spare, wanted = room - _GAP * len(columns) - sum(least), sum(most) - sum(least)
-        widths = [
+        return [
             low + (high - low) * min(max(spare, 0) / max(wanted, 1), 1) for low, high in zip(least, most, strict=True)
         ]
+
+    def _tabular(self, columns: Sequence[int], widths: Sequence[float], room: float) -> list[str]:
         total = max(room, sum(widths) + _GAP * len(columns))
 
         span = rf"\multicolumn{{{len(columns)}}}{{@{{}}p{{{sum(widths) / total:.3f}\linewidth}}@{{}}}}"
@@ -123,6 +156,21 @@ class Table:
             r"\bottomrule",
             r"\end{tabular}\par",
         ]
+
+
+def _row_lines(label: str, entries: Sequence[Entry], widths: Mapping[int, float]) -> int:
+    """Estimate how many lines a row takes in some columns, which have those widths."""
+    if not entries:
+        return _line_count(label, sum(widths.values()))
+    cells = [Entry(label), *entries]
+    return max(
+        sum(_line_count(line, width) for line in (cells[column].text, *cells[column].notes))
+        for column, width in widths.items()
+    )
+
+
+def _line_count(text: str, width: float) -> int:
+    return max(math.ceil(_CHARACTER * _length(text) / width), 1)
 
 
 def latex_text(text: str) -> str:

@@ -30,7 +30,7 @@ _GROUPS = {
 _COSTED = ("table2", "audit")
 _CAPTION = (
     "Test scores on the real subgraphs and labels, as the mean ± the sample standard deviation over seeds. The "
-    "paper's figures are for the real graphs."
+    "paper's figures are for the real graphs, with its standard errors in brackets."
 )
 
 
@@ -45,20 +45,21 @@ class Rebuilt(Experiment):
     section = Section(25, "rebuilt-graphs", "On rebuilt graphs, which are not the real ones")
     html = """
         <p>Where we don't have a dataset's graph, we rebuild one of its size by joining each node to its nearest ones
-        in node embeddings that were trained on the real graph. The subgraphs and labels are the real ones. How many of
-        the edges are real is unknown, so nothing in this section decides whether a published number is reproduced.</p>
+        in node embeddings that were trained on the real graph. The subgraphs and labels are the real ones. The edges are
+        not, so nothing in this section decides whether a published number is reproduced.</p>
         {% for family in experiment.cost %}
           {% set fair = family.pairs.query("not first_uses_held_out_labels") %}
           {% if not fair.empty %}
-            <p>On {{ fair.second_dataset_label.iloc[0] }} we have both graphs. Rebuilding changes a fair method's
-            micro-F1 by between {{ fair.difference.min() | signed }} and {{ fair.difference.max() | signed }}
+            <p>On {{ fair.second_dataset_label.iloc[0] }} we have both graphs. Among the methods that use no
+            held-out label, rebuilding changes the micro-F1 by between
+            {{ fair.difference.min() | signed }} and {{ fair.difference.max() | signed }}
             {%- for pair in fair.itertuples() if pair.first_method == "isnn" %}, and ISNN's by {{ pair | lead }}
             {%- endfor %}.</p>
           {% endif %}
         {% else %}
           <p>No dataset has finished runs on both graphs here, so it can't say what rebuilding costs.</p>
         {% endfor %}
-        {{ show("rebuilt") }} {{ show("claims_rebuilt") }}
+        {{ show("rebuilt") }} <div>{{ show("claims_rebuilt") }}</div>
         {{ rebuilt_evidence() }}
         {{ show("rebuilt_others", folded=true) }} {{ show("rebuilt_cost", folded=true) }}
         {{ show("tests_rebuilt", folded=true) }}
