@@ -45,8 +45,8 @@ class Rebuilt(Experiment):
     section = Section(25, "rebuilt-graphs", "On rebuilt graphs, which are not the real ones")
     html = """
         <p>Where we don't have a dataset's graph, we rebuild one of its size by joining each node to its nearest ones
-        in node embeddings that were trained on the real graph. The subgraphs and labels are the real ones. The edges are
-        not, so nothing in this section decides whether a published number is reproduced.</p>
+        in node embeddings that were trained on the real graph. The subgraphs and labels are the real ones. The edges
+        are not, so nothing in this section decides whether a published number is reproduced.</p>
         {% for family in experiment.cost %}
           {% set fair = family.pairs.query("not first_uses_held_out_labels") %}
           {% if not fair.empty %}
