@@ -84,7 +84,7 @@ def test_the_stages_run_to_a_report_whose_numbers_are_the_records(first_run):
 def test_nothing_is_written_for_what_was_not_asked_and_no_unfinished_work_is_left(first_run):
     directory, _ = first_run
     tables = {path.stem for path in directory.glob("reports/demo/tables/*")}
-    assert tables == {"table1", "table2", "table3", "claims", "tests_baselines", "settings", "runs"}
+    assert tables == {"table1", "table2", "table3", "claims", "tests_baselines", "tests_auroc", "settings", "runs"}
     assert all(read_csv(path) for path in directory.glob("reports/demo/figures/*.csv"))
     assert not list(directory.glob("results/unfinished/*/*")) and not list(directory.glob("results/trained/*/*"))
 

@@ -49,7 +49,7 @@ def test_the_whole_paper_is_planned_without_importing_torch(tmp_path):
     rendered = {name for name in jobs if re.fullmatch(r"table\d|figure4|audit\w*|cv\w*|rivals|k_sweep", name)}
     assert rendered == {*(f"table{number}" for number in range(1, 10)), "figure4", "audit"}
     assert re.search(r"table2: 440 runs; 440 to train, in about \d+ core-hours", result.stderr)
-    assert "In all: 1,440 to train" in result.stderr
+    assert "In all: 1,480 to train" in result.stderr
 
 
 @pytest.mark.parametrize("target", ["figure4", "reports/paper/figures/figure4.png"])

@@ -1,7 +1,7 @@
 # The paper's protocol on PPI-BP: all 1,500 epochs, and ISNN tuned on the paper's whole grid.
 extends: reference_run
 floor_datasets: null
-experiments: [audit_scales, table2, table3, table5, reach, reach_steps]
+experiments: [audit_scales, table2, table3, table5, reach_steps]
 patience: null
 method_settings:
   isnn:
@@ -15,4 +15,5 @@ method_settings:
   ssnp: *peaked
   subgnn: {params: {patience: null}}
 experiment_settings:
+  table5: {methods: [ssnp, ignn_plain, eignn_plain, eignn_iterated, isnn]}
   audit_scales: {sweep: {feature_scale: [0.03, 0.3, 3]}}

@@ -30,7 +30,7 @@ method_settings:
   membership: {grid: {c: [1, 3, 10]}}
 experiment_settings:
   table4: {seeds: 3}
-  table5: {seeds: 5, epochs: 300}
+  table5: {seeds: 5, epochs: 300, methods: [ssnp, ignn_plain, eignn_plain, isnn]}
   table6: {seeds: 3}
   table7: {seeds: 3}
   table8: {seeds: 3}
