@@ -26,7 +26,7 @@ def noisy(task):
 
 def outcome_of(run, dataset, **changes):
     run = replace(run, identity=run.identity.replace(**changes))
-    drive(run, lambda: Inputs(dataset))
+    drive(run, lambda: Inputs(dataset, dataset.features if run.method.uses_features else None))
     return run.unscored_record(), read_arrays(run.files.outcome)[0]
 
 

@@ -126,7 +126,7 @@ from isnn.runs.problems import precomputed_problem
 from isnn.runs.run import Inputs
 from isnn.runs.trainee import Trainee
 dataset = toy()
-for method in ("isnn", "ssnp", "ignn_plain", "eignn_plain"):
+for method in ("isnn", "ssnp", "ignn_plain", "eignn_plain", "eignn_iterated"):
     run = run_of(dataset, Path(sys.argv[1], method), method)
     trainee = Trainee(run, precomputed_problem(run, Inputs(dataset, dataset.features)), dataset, torch.device("cpu"))
     before = set(sys.modules)
@@ -134,7 +134,7 @@ for method in ("isnn", "ssnp", "ignn_plain", "eignn_plain"):
     print(sorted(set(sys.modules) - before), "sympy" in sys.modules)
 """
     result = python("-c", code, tmp_path, cwd=ROOT / "tests")
-    assert result.stdout == "[] False\n" * 4, result.stderr
+    assert result.stdout == "[] False\n" * 5, result.stderr
 
 
 def test_an_earlier_seeds_cuda_graph_is_gone_before_the_next_is_captured(tmp_path, monkeypatch):

@@ -87,7 +87,7 @@ def test_a_setting_changes_its_method_and_its_variants_alone():
 
 def test_every_method_has_the_same_tuning_budget_and_variants_take_their_bases_values():
     tuned = plan_of(preset="ppi_bp", tune=True, experiments="all")
-    tuned = tuned.only(name for name in tuned.cells if name != "reach")
+    tuned = tuned.only(name for name in tuned.cells if not name.startswith("reach"))
     assert len(tuned.tunings) == 15 + 15 + 5  # on the standard split, inside the folds, and for the graph's controls
     assert {len({one.key for one in tuning.candidates}) for tuning in tuned.tunings.values()} == {45}
     isnn, star = (job(tuned, "table7", "ppi_bp", name) for name in ("isnn", "isnn_star"))
@@ -154,8 +154,9 @@ def test_a_folder_named_like_a_dataset_of_the_paper_is_not_treated_as_it(tmp_pat
 
 def test_an_experiments_own_grid_tunes_each_row_as_it_will_run():
     reach = plan_of(experiments="reach", tune=True)
-    assert len(reach.tunings) == len(reach.scored_jobs) == 12 * 15
-    for final in reach.scored_jobs.values():
+    tuned = [final for final in reach.scored_jobs.values() if not final.method.name.endswith("_propagation")]
+    assert len(reach.tunings) == len(tuned) == 12 * 15
+    for final in tuned:
         expected = [final.params | {"feature_scale": scale} for scale in (0.03, 1)]
         assert [(point.params, point.epochs) for point in final.tuning.candidates] == [(one, 300) for one in expected]
 

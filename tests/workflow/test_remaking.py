@@ -13,10 +13,19 @@ STORED = ROOT / "tests/stored/9ad9860/workflow"
 CONFIG = yaml.safe_load((STORED / "workflow.yaml").read_text())
 
 
+@pytest.fixture(scope="module")
+def finished_study(tmp_path_factory):
+    """It has a tuned method, no tables, and nothing of Snakemake's own notes. Its runs are taken over, not trained."""
+    folder = shutil.copytree(STORED, tmp_path_factory.mktemp("finished") / "project")
+    snakemake(folder, CONFIG, *CONFIG["experiments"])
+    for made in ("reports", "results/rendered", ".snakemake"):
+        shutil.rmtree(folder / made)
+    return folder
+
+
 @pytest.fixture
-def project(tmp_path):
-    """A finished study with a tuned method. It has no tables, and nothing of Snakemake's own notes."""
-    return shutil.copytree(STORED, tmp_path / "project")
+def project(finished_study, tmp_path):
+    return shutil.copytree(finished_study, tmp_path / "project")
 
 
 def test_a_copy_whose_records_are_newer_than_its_choice_renders_its_table_at_once(project):
@@ -28,7 +37,8 @@ def test_a_copy_whose_records_are_newer_than_its_choice_renders_its_table_at_onc
 
 def test_missing_runs_and_tables_are_made_in_a_call_that_makes_an_existing_file_again(project):
     """Snakemake forces a job in the same way if it was killed before it had noted that job's end."""
-    next(project.glob("results/records/*/membership-34*")).unlink()
+    for path in project.glob("results/records/*/membership-*"):
+        path.unlink()
     jobs = planned(snakemake(project, CONFIG, "--dry-run", "--forcerun", "prepare"))
     assert jobs.keys() >= {"prepare", "score membership", "table2", "report", "notebook"}
     assert not {"train isnn", "train mlp", "features", "choose mlp"} & jobs.keys()

@@ -162,7 +162,7 @@ def test_tuning_chooses_on_validation_and_feeds_the_final_runs(tmp_path):
     assert [json.loads(path.read_text())["params"]["lr"] for path in tmp_path.glob("results/runs/*/*/*/run.json")] == [
         0.05
     ] * 2
-    assert table(tmp_path, "settings")["mlp"]["tuned_on_split"].startswith("lr = 0.05; best of 3")
+    assert table(tmp_path, "settings")["mlp"]["tuned"].startswith("lr = 0.05; best of 3")
 
 
 def test_timing_runs_every_epoch_and_claims_every_core(tmp_path):

@@ -21,6 +21,8 @@ s2n: {node: 4200, edge: 35, subgraph: 2000, further_feature_value: 61, touching_
 membership: {node: 124, edge: 30, subgraph: 500, feature_value: 9, node_and_class: 24}
 logistic: {node: 124, edge: 30, subgraph: 500, feature_value: 9, node_and_class: 24}
 forest: {node: 100, edge: 30, subgraph: 60000, feature_value: 9, subgraph_and_class: 3000}
+label_propagation: {node: 200, edge: 130, subgraph: 500, feature_value: 9, node_and_class: 40}
+feature_propagation: {node: 3000, edge: 130, subgraph: 2500, further_feature_value: 45, node_and_class: 24}
 majority: {node: 100, edge: 32, subgraph: 500, feature_value: 10}
 auto:
   {base: 650_000_000, node: 70, coordinate: 12.5, edge: 35, subgraph: 3000, feature_value: 16, node_and_class: 12,

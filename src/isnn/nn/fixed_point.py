@@ -42,6 +42,11 @@ def solve(times: Map, f: Map, guess: Tensor, tolerance: float, max_steps: int) -
     return Solution(mapped, spread, residual, step)
 
 
+def pass_back(output: Tensor, gradient: Tensor) -> None:
+    """Do what `output.backward(gradient)` does. That would import SymPy, in the middle of a timed epoch."""
+    (output * gradient).sum().backward()
+
+
 class Equilibrium(nn.Module):
     """Z = f(Z) on a symmetric graph. A solve starts from the last epoch's last product, which spares it one."""
 
@@ -87,8 +92,8 @@ class Equilibrium(nn.Module):
 
         solution = self._solve(transposed, self.scratch_spread_adjoint)
         # H's gradient is Zᵀ A u, and the solve has left A u.
-        coupling.backward((solution.spread.T @ self.state).T)
-        self.operator.psi(self.inputs).backward(solution.value)
+        pass_back(coupling, (solution.spread.T @ self.state).T)
+        pass_back(self.operator.psi(self.inputs), solution.value)
 
     def take_report(self) -> tuple[Tensor, ...]:
         """Return the worst residual, the steps and the misses of the tolerance, over the solves since the last call."""

@@ -6,7 +6,7 @@ from torch import Tensor
 from isnn.graph.problem import Problem
 from isnn.methods.isnn.network import IsnnForNewSubgraphs
 from isnn.methods.isnn_solved import Params
-from isnn.nn.fixed_point import Map, solve
+from isnn.nn.fixed_point import Map, pass_back, solve
 
 
 class Solved(IsnnForNewSubgraphs):
@@ -43,7 +43,7 @@ class Solved(IsnnForNewSubgraphs):
         coupling = lower.operator.coupling().detach()
         adjoint, _ = self._solve(lambda spread: torch.addmm(gradient, spread, coupling.T), gradient)
         f = lower.operator.as_function_of_z(lower.graph, lower.inputs)
-        f(lower.z.detach()).backward(adjoint)
+        pass_back(f(lower.z.detach()), adjoint)
         return loss.detach()
 
     def _solve(self, f_of_spread: Map, start: Tensor) -> tuple[Tensor, Tensor]:
