@@ -829,6 +829,16 @@ experiment_settings:
     methods: [mlp, gcn_plain, sub2vec, glass, subgnn, ssnp, ignn_plain, eignn_plain,
       soft_ignn, soft_eignn, isnn, isnn_empty]
     extra_rows:
+    - method: label_propagation
+      params: {}
+      data: null
+      grid: {}
+      seeds_per_fold: null
+    - method: feature_propagation
+      params: {}
+      data: null
+      grid: {}
+      seeds_per_fold: null
     - method: isnn
       params: {gamma: 0.001}
       data: null
@@ -857,6 +867,52 @@ experiment_settings:
       feature_scale: [0.03, 1]
     seeds: 5
     epochs: 300
+    timed: false
+    shuffled_control: false
+    control_seeds: null
+    cross_validated: false
+    seeds_per_fold: 1
+    redrawn_on: null
+    chooses_threshold: false
+    fewer_folds: {}
+    untuned: null
+    open: false
+  reach_steps:
+    title: null
+    methods: [isnn]
+    extra_rows:
+    - method: isnn
+      params: {inner_steps: 5}
+      data: null
+      grid: null
+      seeds_per_fold: null
+    - method: isnn
+      params: {inner_steps: 20}
+      data: null
+      grid: null
+      seeds_per_fold: null
+    - method: soft_eignn
+      params: {inner_steps: 20}
+      data: null
+      grid: null
+      seeds_per_fold: null
+    - method: isnn_solved
+      params: {max_epochs: 300}
+      data: null
+      grid:
+        feature_scale: [0.03, 1]
+      seeds_per_fold: null
+    datasets: null
+    fixed_datasets: [reach_feature_2, reach_feature_4, reach_subgraph_4, reach_subgraph_8]
+    on_floor_datasets: false
+    prefers_known_datasets: false
+    metrics: [micro_f1]
+    sweep: {}
+    params: {patience: 1500, lr: 0.005}
+    grid:
+      gamma: [0.01, 1]
+    seeds: 3
+    epochs: null
     timed: false
     shuffled_control: false
     control_seeds: null
