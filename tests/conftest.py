@@ -24,3 +24,9 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
+
+
+def pytest_collection_modifyitems(items):
+    """The folders of quick tests come last, so that no core waits for a slow file at the end."""
+    quick = ("data", "evaluation", "graph", "nn", "readers", "stats")
+    items.sort(key=lambda item: item.path.parent.name in quick)
