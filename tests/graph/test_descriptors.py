@@ -14,6 +14,7 @@ from isnn.graph.coordinates import node_coordinates
 from isnn.graph.induced import induced_graphs, member_edges
 from isnn.graph.problem import Problem
 from isnn.graph.shape import core_numbers, shape_columns
+from isnn.graph.weights import inner_weight_columns, outer_weight_columns
 
 GRAPH = nx.gnp_random_graph(40, 0.2, seed=0)
 ADJACENCY = sp.csr_array(nx.to_scipy_sparse_array(GRAPH, dtype=np.float32))
@@ -42,23 +43,23 @@ def test_shapes_agree_with_networkx(row):
     members, own = members_of(SUBGRAPHS, 40), GRAPH.subgraph(SUBGRAPHS[row])
     distances = [far for _, others in nx.shortest_path_length(own) for far in others.values() if far]
     expected = {
-        "edges": own.number_of_edges(),
+        "number of edges": own.number_of_edges(),
         "density": nx.density(own),
-        "components": nx.number_connected_components(own),
-        "independent cycles": len(nx.cycle_basis(own)),
-        "mean core number": np.mean(list(nx.core_number(own).values())),
-        "spread of degree": np.std([degree for _, degree in own.degree]),
+        "number of components": nx.number_connected_components(own),
+        "number of independent cycles": len(nx.cycle_basis(own)),
+        "mean inner core number": np.mean(list(nx.core_number(own).values())),
+        "spread of inner degree": np.std([degree for _, degree in own.degree]),
         "transitivity": nx.transitivity(own),
-        "clustering": nx.average_clustering(own),
+        "clustering coefficient": nx.average_clustering(own),
         "diameter": max(distances, default=0),
-        "mean distance": np.mean(distances or [0]),
-        "efficiency": nx.global_efficiency(own),
+        "mean distance between members": np.mean(distances or [0]),
+        "global efficiency": nx.global_efficiency(own),
         "largest eigenvalue": nx.adjacency_spectrum(own).real.max(),
-        "heat trace at 1": np.exp(-nx.normalized_laplacian_spectrum(own)).mean(),
+        "heat trace at time 1": np.exp(-nx.normalized_laplacian_spectrum(own)).mean(),
         **{name: copies_of(motif, own) for name, motif in MOTIFS.items()},
     }
     if len(own) > 7:
-        expected["assortativity"] = nx.degree_assortativity_coefficient(own)
+        expected["degree assortativity"] = nx.degree_assortativity_coefficient(own)
     found = shape_columns(induced_graphs(ADJACENCY, members), members)
     assert {name: found[name][row] for name in expected} == pytest.approx(expected, abs=1e-9)
 
@@ -70,14 +71,34 @@ def test_borders_agree_with_networkx(row):
     within_two = nx.Graph(GRAPH.subgraph(nodes))
     within_two.add_edges_from((u, v) for u, v in combinations(nodes, 2) if set(GRAPH[u]) & set(GRAPH[v]))
     expected = {
-        "cut": nx.cut_size(GRAPH, nodes),
+        "number of edges that leave it": nx.cut_size(GRAPH, nodes),
         "conductance": nx.cut_size(GRAPH, nodes) / nx.volume(GRAPH, nodes),
-        "neighbours": len(border),
-        "shared neighbours": sum(len(nodes & set(GRAPH[node])) > 1 for node in border),
+        "number of outside neighbours": len(border),
+        "number of outside neighbours that members share": sum(len(nodes & set(GRAPH[node])) > 1 for node in border),
         "components within two steps": nx.number_connected_components(within_two),
-        "least core number in the graph": min(nx.core_number(GRAPH)[node] for node in nodes),
+        "smallest core number of a member in the graph": min(nx.core_number(GRAPH)[node] for node in nodes),
     }
     found = border_columns(member_edges(ADJACENCY, members), members, **node_standing(ADJACENCY))
+    assert {name: found[name][row] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("row", range(1, len(SUBGRAPHS)))
+def test_weights_agree_with_networkx_and_ignore_self_loops(row):
+    graph, members, nodes = GRAPH.copy(), members_of(SUBGRAPHS, 40), SUBGRAPHS[row]
+    nx.set_edge_attributes(graph, {(u, v): 1 + (u * v) % 7 for u, v in graph.edges}, "weight")
+    adjacency = sp.csr_array(nx.to_scipy_sparse_array(graph, dtype=np.float32) + 9 * sp.eye_array(40))
+    own = graph.subgraph(nodes)
+    tree = [weight for *_, weight in nx.maximum_spanning_tree(own).edges(data="weight")]
+    pulls = [nx.cut_size(graph, nodes, [other], "weight") for other in nx.node_boundary(graph, nodes)]
+    expected = {
+        "weighted density": own.size("weight") / len(list(combinations(nodes, 2))),
+        "largest strength of a member inside it": max(strength for _, strength in own.degree(weight="weight")),
+        "smallest weight in its heaviest spanning tree": min(tree, default=0),
+        "weighted conductance": nx.cut_size(graph, nodes, weight="weight") / nx.volume(graph, nodes, "weight"),
+        "weight from the closest outside node to each member": max(pulls) / len(nodes),
+    }
+    found = inner_weight_columns(induced_graphs(adjacency, members), members)
+    found |= outer_weight_columns(member_edges(adjacency, members), members)
     assert {name: found[name][row] for name in expected} == pytest.approx(expected)
 
 
@@ -92,7 +113,7 @@ def test_a_large_subgraph_gives_its_motifs_for_its_best_connected_members(monkey
     adjacency = sp.csr_array(nx.to_scipy_sparse_array(nx.lollipop_graph(5, 20)))
     members = members_of([range(25)], 25)
     found = shape_columns(induced_graphs(adjacency, members), members)
-    assert (found["nodes"], found["triangles"], found["diameter"]) == (25, 10, 1)
+    assert (found["number of members"], found["triangles"], found["diameter"]) == (25, 10, 1)
 
 
 def test_induced_graphs_are_the_same_in_blocks_and_keep_weights_and_the_members_order(monkeypatch):
@@ -116,7 +137,7 @@ def test_describing_a_subgraph_takes_no_memory_for_the_rest_of_the_graph():
     members = sp.csr_array((np.ones(4, np.float32), np.arange(4, dtype=np.int32), [0, 4]), shape=(1, nodes))
     tables = dict.fromkeys(["degrees", "cores"], np.ones(nodes, np.int32))
     tables |= dict.fromkeys(["coordinates", "attributes"], np.ones((nodes, 2), np.float32))
-    tables["hub_degree"] = np.array([4096])
+    tables |= {"hub_degree": np.array([4096]), "describes_weights": np.array([True])}
     arrows = sp.csr_array(sp.eye_array(nodes, k=1, dtype=np.float32))
     problem = Problem(ring, members, np.zeros((nodes, 0)), np.zeros(1), np.ones((1, 1), bool), False, arrows=arrows)
     assert problem.reversed_arrows.nnz == nodes - 1

@@ -34,18 +34,19 @@ def test_a_subgraphs_own_arrows(seed):
         has, cycles = own.has_edge, [len(cycle) for cycle in nx.simple_cycles(own, 4)]
         two_paths = [(a, b, c) for a, b, c in permutations(own, 3) if has(a, b) and has(b, c)]
         expected = {
-            "arrows": own.size(),
+            "number of directed edges": own.size(),
             "reciprocity": nx.reciprocity(own) if own.size() else 0,
             "sources": sum(own.out_degree(node) > 0 == own.in_degree(node) for node in own),
             "sinks": sum(own.in_degree(node) > 0 == own.out_degree(node) for node in own),
-            "most size of the strong component": max(map(len, nx.strongly_connected_components(own))),
-            "3-cycles": cycles.count(3),
-            "4-cycles": cycles.count(4),
+            "largest size of the strong component": max(map(len, nx.strongly_connected_components(own))),
+            "directed 3-cycles": cycles.count(3),
+            "directed 4-cycles": cycles.count(4),
             "2-paths": len(two_paths),
             "feed-forward triangles": sum(has(a, c) for a, _, c in two_paths),
             "bi-fans": sum(len(list(combinations({*own[a]} & {*own[b]}, 2))) for a, b in combinations(own, 2)),
             "directed diameter": max(max(far.values()) for _, far in nx.shortest_path_length(own)),
-            "most reached from one node": max(len(nx.descendants(own, node)) for node in own) / max(len(own) - 1, 1),
+            "largest share of members that one reaches": max(len(nx.descendants(own, node)) for node in own)
+            / max(len(own) - 1, 1),
         }
         assert {name: columns[name][row] for name in expected} == pytest.approx(expected)
 
@@ -59,12 +60,12 @@ def test_the_flows_across_its_border(seed):
             [edge[2] for edge in nx.edge_boundary(one, nodes, data="weight")] for one in (graph, graph.reverse())
         )
         expected = {
-            "arrows of the outflow": len(out),
+            "number of edges of the outflow": len(out),
             "weight of the inflow": sum(into),
             "outside ends of the inflow": len(senders),
             "senders that also receive": len(senders & receivers),
-            "balance of weight": (sum(out) - sum(into)) / (sum(out) + sum(into)),
-            "most log out-degree of an end of the inflow": np.log1p(max(map(graph.out_degree, senders))),
+            "lead of outgoing over incoming edges in weight": (sum(out) - sum(into)) / (sum(out) + sum(into)),
+            "largest log out-degree of an end of the inflow": np.log1p(max(map(graph.out_degree, senders))),
         }
         assert {name: columns[name][row] for name in expected} == pytest.approx(expected)
 

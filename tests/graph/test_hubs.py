@@ -37,6 +37,7 @@ def described(problem, members, hub_degree=hubs.HUB_DEGREE):
         "coordinates": rng.uniform(1, 2, (nodes, 2)),
         "attributes": problem.features,
         "hub_degree": np.array([hub_degree]),
+        "describes_weights": np.array([False]),
     }
     return views.views_of(problem, members, tables)
 

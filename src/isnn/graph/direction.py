@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 
 from isnn.graph.induced import MemberEdges
 from isnn.graph.matrices import entry_rows, pattern, row_counts, without_self_loops
-from isnn.graph.shape import Columns, dense_columns, hop_counts, ratio, summaries
+from isnn.graph.shape import Columns, dense_columns, hop_counts, lead, ratio, summaries
 
 
 def inner_arrows(outgoing: MemberEdges, members: csr_array) -> csr_array:
@@ -41,23 +41,28 @@ def direction_columns(inner: csr_array, members: csr_array) -> Columns:
     component_size = np.bincount(component)[component]
 
     columns = {
-        "arrows": arrows,
+        "number of directed edges": arrows,
         "reciprocity": ratio(answered, arrows),
-        "share of arrows on a cycle": ratio(
+        "share of edges on a directed cycle": ratio(
             np.bincount(owners[tails], component[tails] == component[inner.indices], count), arrows
         ),
-        **summaries("out-degree", sent, owners, count),
-        **summaries("in-degree", received, owners, count),
+        **summaries("inner out-degree", sent, owners, count),
+        **summaries("inner in-degree", received, owners, count),
         **summaries("out-degree less in-degree", sent - received, owners, count),
-        **summaries("balance of weight", _balance(weight_sent, weight_received), owners, count),
+        **summaries(
+            "lead of what a member sends over what it receives inside",
+            lead(weight_sent, weight_received),
+            owners,
+            count,
+        ),
         **summaries("size of the strong component", component_size, owners, count),
-        **summaries("growth of out-degree along an arrow", sent[inner.indices] - sent[tails], owners[tails], count),
+        **summaries("growth of out-degree along an edge", sent[inner.indices] - sent[tails], owners[tails], count),
     }
     roles = {
         "sources": (sent > 0) & (received == 0),
         "sinks": (sent == 0) & (received > 0),
         "relays": (sent > 0) & (received > 0),
-        "nodes on a cycle": component_size > 1,
+        "members on a directed cycle": component_size > 1,
     }
     for name, has_role in roles.items():
         columns[name] = np.bincount(owners, has_role)
@@ -75,27 +80,40 @@ def flow_columns(
     inflow = _Side(incoming, members)
     both = outflow.ends.minimum(inflow.ends).sum(axis=1, dtype=np.float64)
     columns = {
-        "balance of arrows": _balance(np.bincount(owners, outflow.crossing), np.bincount(owners, inflow.crossing)),
-        "balance of weight": _balance(np.bincount(owners, outflow.weight), np.bincount(owners, inflow.weight)),
+        "lead of outgoing over incoming edges in number": lead(
+            np.bincount(owners, outflow.crossing), np.bincount(owners, inflow.crossing)
+        ),
+        "lead of outgoing over incoming edges in weight": lead(
+            np.bincount(owners, outflow.weight), np.bincount(owners, inflow.weight)
+        ),
         "senders that also receive": both,
-        "share of neighbours that do both": ratio(both, outflow.end_count + inflow.end_count - both),
-        "share of members that do both": np.bincount(owners, outflow.crossing * inflow.crossing > 0)
+        "share of outside neighbours that both send and receive": ratio(
+            both, outflow.end_count + inflow.end_count - both
+        ),
+        "share of members that both send out and take in": np.bincount(owners, outflow.crossing * inflow.crossing > 0)
         / row_counts(members),
-        **summaries("balance across the border", _balance(outflow.weight, inflow.weight), owners, count),
-        **summaries("balance in the graph", _balance(outflow.whole_weight, inflow.whole_weight), owners, count),
+        **summaries(
+            "lead of what a member sends out over what it takes in", lead(outflow.weight, inflow.weight), owners, count
+        ),
+        **summaries(
+            "lead of what a member sends over what it receives in the graph",
+            lead(outflow.whole_weight, inflow.whole_weight),
+            owners,
+            count,
+        ),
     }
     for name, side in {"outflow": outflow, "inflow": inflow}.items():
         crossing = np.bincount(owners, side.crossing)
         ends = side.ends.indices
         of_ends = (entry_rows(side.ends), count, side.ends.data)
         columns |= {
-            f"arrows of the {name}": crossing,
+            f"number of edges of the {name}": crossing,
             f"weight of the {name}": np.bincount(owners, side.weight),
             f"outside ends of the {name}": side.end_count,
-            f"arrows for each end of the {name}": ratio(crossing, side.end_count),
+            f"edges for each outside end of the {name}": ratio(crossing, side.end_count),
             f"share of the {name} at sources": ratio(np.bincount(owners, side.crossing * ~inflow.has_inner), crossing),
             f"share of the {name} at sinks": ratio(np.bincount(owners, side.crossing * ~outflow.has_inner), crossing),
-            **summaries(f"arrows of a member's {name}", side.crossing, owners, count),
+            **summaries(f"number of edges of a member's {name}", side.crossing, owners, count),
             **summaries(f"weight of a member's {name}", side.weight, owners, count),
             **summaries(f"log out-degree of an end of the {name}", _log_degrees(arrows, ends), *of_ends),
             **summaries(f"log in-degree of an end of the {name}", _log_degrees(reversed_arrows, ends), *of_ends),
@@ -118,11 +136,6 @@ class _Side:
         self.end_count = self.ends.sum(axis=1, dtype=np.float64)
 
 
-def _balance(out: np.ndarray, into: np.ndarray) -> np.ndarray:
-    """Return a number from −1, where all flows in, to 1, where all flows out."""
-    return ratio(out - into, out + into)
-
-
 def _log_degrees(graph: csr_array, nodes: np.ndarray) -> np.ndarray:
     return np.log1p(graph.indptr[nodes + 1] - graph.indptr[nodes])
 
@@ -142,9 +155,9 @@ def _motifs(links: np.ndarray) -> Columns:
         "2-paths": two_steps.sum((1, 2)),
         "fans out": _pairs(sent).sum(1),
         "fans in": _pairs(received).sum(1),
-        "3-cycles": (two_steps * backward).sum((1, 2)) / 3,
+        "directed 3-cycles": (two_steps * backward).sum((1, 2)) / 3,
         "feed-forward triangles": (two_steps * links).sum((1, 2)),
-        "4-cycles": there_and_back / 4,
+        "directed 4-cycles": there_and_back / 4,
         "pairs of parallel 2-paths": _pairs(two_steps).sum((1, 2)),
         "bi-fans": _pairs(common_targets).sum((1, 2)) / 2,
     }
@@ -162,9 +175,9 @@ def _paths(links: np.ndarray) -> Columns:
     others = max(links.shape[1] - 1, 1)
     return {
         "directed diameter": distance.max((1, 2)),
-        "directed diameter for each node": distance.max((1, 2)) / others,
+        "directed diameter for each member": distance.max((1, 2)) / others,
         "mean directed distance": ratio(distance.sum((1, 2)), reaches.sum((1, 2))),
-        "share of pairs with a path": reaches.mean(1).sum(1) / others,
-        "most reached from one node": reaches.sum(2).max(1) / others,
-        "most that reach one node": reaches.sum(1).max(1) / others,
+        "share of pairs with a directed path": reaches.mean(1).sum(1) / others,
+        "largest share of members that one reaches": reaches.sum(2).max(1) / others,
+        "largest share of members that reach one": reaches.sum(1).max(1) / others,
     }

@@ -13,6 +13,7 @@ from isnn.graph.pairs import row_blocks
 MOST_DENSE_NODES = 200
 
 Columns = dict[str, np.ndarray]
+"""Each descriptor has a value for each subgraph, under the name that users see."""
 
 
 def summaries(
@@ -37,11 +38,16 @@ def summaries(
     if len(values):
         least[sizes > 0] = np.minimum.reduceat(values, starts)
         most[sizes > 0] = np.maximum.reduceat(values, starts)
-    return {f"mean {name}": mean, f"spread of {name}": spread, f"least {name}": least, f"most {name}": most}
+    return {f"mean {name}": mean, f"spread of {name}": spread, f"smallest {name}": least, f"largest {name}": most}
 
 
 def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return np.divide(above, below, out=np.zeros(np.shape(above)), where=below > 0)
+
+
+def lead(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return a number from −1, where only the second is above 0, to 1, where only the first is."""
+    return ratio(first - second, first + second)
 
 
 def count_components(graph: csr_array, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -92,27 +98,27 @@ def quick_shape_columns(induced: csr_array, members: csr_array) -> Columns:
     pieces_of, piece_sizes = count_components(graph, owners)
     pieces = np.bincount(pieces_of)
     columns = {
-        "nodes": sizes,
-        "edges": edges,
+        "number of members": sizes,
+        "number of edges": edges,
         "density": ratio(2 * edges, sizes * (sizes - 1)),
-        "share with a self-loop": np.bincount(owners, row_counts(induced) - degree) / sizes,
-        "components": pieces,
-        "components for each node": pieces / sizes,
-        "components with an edge": np.bincount(pieces_of, piece_sizes > 1),
-        "independent cycles": edges - sizes + pieces,
-        **{f"share of degree {k}": np.bincount(owners, degree == k) / sizes for k in range(3)},
-        **summaries("degree", degree, owners, count),
-        **summaries("core number", core_numbers(graph), owners, count),
+        "share of members with a self-loop": np.bincount(owners, row_counts(induced) - degree) / sizes,
+        "number of components": pieces,
+        "components for each member": pieces / sizes,
+        "number of components with an edge": np.bincount(pieces_of, piece_sizes > 1),
+        "number of independent cycles": edges - sizes + pieces,
+        **{f"share of members with an inner degree of {k}": np.bincount(owners, degree == k) / sizes for k in range(3)},
+        **summaries("inner degree", degree, owners, count),
+        **summaries("inner core number", core_numbers(graph), owners, count),
         **summaries("component size", piece_sizes, pieces_of, count),
-        **summaries("edge weight", graph.data, owners[sources], count),
+        **summaries("weight of an inner edge", graph.data, owners[sources], count),
     }
-    columns["share in the largest component"] = columns["most component size"] / sizes
-    columns["share next to the hub"] = ratio(columns["most degree"], sizes - 1)
+    columns["share of members in the largest component"] = columns["largest component size"] / sizes
+    columns["share of members next to the best connected one"] = ratio(columns["largest inner degree"], sizes - 1)
     # Each edge is stored from both ends, so both ends have the same mean and variance.
     mean_end = ratio(np.bincount(owners[sources], degree[sources], count), 2 * edges)
     first, second = (degree[end] - mean_end[owners[sources]] for end in (sources, graph.indices))
     together, alone = (np.bincount(owners[sources], first * other, count) for other in (second, first))
-    columns["assortativity"] = ratio(together, np.where(alone > 1e-9, alone, 0))
+    columns["degree assortativity"] = ratio(together, np.where(alone > 1e-9, alone, 0))
     return columns
 
 
@@ -158,11 +164,11 @@ def _motifs(links: np.ndarray) -> Columns:
         "diamonds": (on_edge * (on_edge - 1) / 2).sum((1, 2)) / 2,
     }
     return counts | {
-        **{f"{name} for each node": counts[name] / size for name in ("triangles", "4-cycles")},
+        **{f"{name} for each member": counts[name] / size for name in ("triangles", "4-cycles")},
         "transitivity": ratio(3 * triangles, wedges),
         "share of 3-paths that close": ratio(4 * counts["4-cycles"], counts["3-paths"]),
-        "clustering": ratio(triangles_at, wedges_at).mean(1),
-        "share in a triangle": (triangles_at > 0).mean(1),
+        "clustering coefficient": ratio(triangles_at, wedges_at).mean(1),
+        "share of members in a triangle": (triangles_at > 0).mean(1),
     }
 
 
@@ -190,10 +196,10 @@ def _distances(links: np.ndarray) -> Columns:
     own_piece = np.count_nonzero(distance, axis=2) + 1
     return {
         "diameter": eccentricity.max(1),
-        "diameter for each node": eccentricity.max(1) / size,
+        "diameter for each member": eccentricity.max(1) / size,
         "radius": np.where(own_piece == own_piece.max(1, keepdims=True), eccentricity, size).min(1),
-        "mean distance": ratio(distance.sum((1, 2)), pairs),
-        "efficiency": ratio(np.ones(links.shape), distance).sum((1, 2)) / max(size * (size - 1), 1),
+        "mean distance between members": ratio(distance.sum((1, 2)), pairs),
+        "global efficiency": ratio(np.ones(links.shape), distance).sum((1, 2)) / max(size * (size - 1), 1),
     }
 
 
@@ -208,9 +214,9 @@ def _spectra(links: np.ndarray) -> Columns:
         "largest eigenvalue": plain[:, -1],
         "second eigenvalue": plain[:, -2:][:, 0],
         "smallest eigenvalue": plain[:, 0],
-        "energy for each node": abs(plain).mean(1),
+        "graph energy for each member": abs(plain).mean(1),
         "spectral gap": np.where(laplacian > 1e-8, laplacian, 2).min(1),
         # This is 2 if, and only if, a component with an edge is bipartite.
         "largest Laplacian eigenvalue": laplacian[:, -1],
-        **{f"heat trace at {time}": np.exp(-time * laplacian).mean(1) for time in (1, 4, 16)},
+        **{f"heat trace at time {time}": np.exp(-time * laplacian).mean(1) for time in (1, 4, 16)},
     }

@@ -10,10 +10,13 @@ from isnn.errors import DamagedFileError
 from isnn.io.files import Arrays, read_arrays, read_format_version, read_info
 
 _FITTED_BY_PRECOMPUTE = ("auto", "forest", "logistic")
-NO_HUBS = np.array([np.inf])
-"""Before version 3, no degree made a node a hub, whose edges `auto` would only sample."""
+NODE_TABLES_BEFORE_VERSION_3 = {"hub_degree": np.array([np.inf]), "describes_weights": np.array([False])}
+"""No degree made a node a hub, whose edges `auto` would only sample, and weights had no descriptors of their own."""
 # Nor did the rarer categories of a covariate have any columns.
-_AUTO_BEFORE_VERSION_3 = {"nodes.hub_degree": NO_HUBS, "code_width": np.array([0])}
+_AUTO_BEFORE_VERSION_3 = {
+    **{f"nodes.{name}": table for name, table in NODE_TABLES_BEFORE_VERSION_3.items()},
+    "code_width": np.array([0]),
+}
 
 
 def read_model_arrays(path: Path, implementation: str) -> Arrays:

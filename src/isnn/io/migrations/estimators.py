@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
-from isnn.io.migrations.arrays import NO_HUBS
+from isnn.io.migrations.arrays import NODE_TABLES_BEFORE_VERSION_3
 
 _ARGUMENTS_SINCE_D7AF78B = ("directed", "repeats", "covariates", "metric")
 
@@ -22,4 +22,4 @@ def upgrade_classifier_state(state: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def upgrade_embedding_state(state: Mapping[str, Any]) -> dict[str, Any]:
-    return {**state, "tables": {"hub_degree": NO_HUBS} | state["tables"]}
+    return {**state, "tables": NODE_TABLES_BEFORE_VERSION_3 | state["tables"]}

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from isnn.methods.common.params import FittedOnceParams
 
-VERSION = 5
+VERSION = 6
 
 
 class Params(FittedOnceParams):

@@ -8,12 +8,13 @@ from isnn.graph.coordinates import coordinate_count, node_coordinates
 from isnn.graph.direction import direction_columns, flow_columns, inner_arrows, outside_ends
 from isnn.graph.growth import padded, placed_by_neighbours
 from isnn.graph.hubs import HUB_DEGREE, Hubs, costs_around, hubs_around
-from isnn.graph.induced import blocks_of_subgraphs, induced_graphs, member_edges
+from isnn.graph.induced import MemberEdges, blocks_of_subgraphs, induced_graphs, member_edges
 from isnn.graph.matrices import entry_rows, pooled, pooling_matrix, row_counts, scaled
 from isnn.graph.pairs import row_blocks, unit_rows
 from isnn.graph.problem import Problem
 from isnn.graph.repeats import repeat_columns
 from isnn.graph.shape import Columns, quick_shape_columns, ratio, shape_columns, summaries
+from isnn.graph.weights import inner_weight_columns, is_weighted, outer_weight_columns
 from isnn.io.cache import cached
 from isnn.io.files import Arrays
 from isnn.methods.auto.covariates import CODE_WIDTH, covariate_views
@@ -26,7 +27,10 @@ POOLED_VIEWS = ("place", "central_place", "attributes", "central_attributes", "e
 
 
 def node_tables(problem: Problem, params: Params) -> Arrays:
-    """Return the degrees, core numbers, coordinates and attributes of all nodes, and the degree that makes a hub."""
+    """Return the degrees, core numbers, coordinates and attributes of all nodes.
+
+    Two further entries say which degree makes a hub, and whether the weights of edges get descriptors of their own.
+    """
     adjacency = problem.adjacency
     width = coordinate_count(adjacency.shape[0], params.width)
     tables = cached(
@@ -34,7 +38,11 @@ def node_tables(problem: Problem, params: Params) -> Arrays:
         [VERSION, width, adjacency.data, adjacency.indices, adjacency.indptr],
         lambda: node_standing(adjacency) | {"coordinates": node_coordinates(adjacency, width)},
     )
-    return tables | {"attributes": _attributes(problem.features), "hub_degree": np.array([HUB_DEGREE], np.float64)}
+    return tables | {
+        "attributes": _attributes(problem.features),
+        "hub_degree": np.array([HUB_DEGREE], np.float64),
+        "describes_weights": np.array([is_weighted(adjacency)]),
+    }
 
 
 def later_tables(problem: Problem, tables: Arrays, later: Problem) -> Arrays:
@@ -94,15 +102,16 @@ def views_of(problem: Problem, members: csr_array, tables: Arrays) -> Arrays:
     parts = []
     for block in blocks_of_subgraphs(problem.adjacency, members, costs_around(problem.adjacency, members, hub_degree)):
         for rows in row_blocks(block.shape[0], width * block.nnz // block.shape[0]):
-            own = block[rows]
-            hubs = hubs_around(problem.adjacency, own, hub_degree)
-            views = _views_of_block(problem.adjacency, own, hubs, tables)
-            if problem.arrows is not None:
-                views |= _directed_views(problem, own, hubs, tables)
-            if problem.edge_repeats is not None:
-                views |= _with_repeats(views, problem, own, hubs)
+            views, described = _views_of_block(problem, block[rows], tables)
+            views |= {name: _matrix(columns) for name, columns in described.items()}
             parts.append({name: view.astype(np.float32) for name, view in views.items()})
     return {name: np.vstack([part[name] for part in parts]) for name in parts[0]}
+
+
+def descriptor_names(problem: Problem, tables: Arrays) -> dict[str, list[str]]:
+    """Return the names of the columns, in words, of each view that holds descriptors."""
+    smallest = problem.members[[row_counts(problem.members).argmin()]]
+    return {view: list(columns) for view, columns in _views_of_block(problem, smallest, tables)[1].items()}
 
 
 def views_of_rests(adjacency: csr_array, rests: csr_array, tables: Arrays, of_whole: Arrays) -> Arrays:
@@ -135,29 +144,52 @@ def _pooled_views(members: csr_array, induced: csr_array, tables: Arrays) -> Arr
     }
 
 
-def _views_of_block(adjacency: csr_array, members: csr_array, hubs: Hubs, tables: Arrays) -> Arrays:
-    edges = member_edges(adjacency, members, hubs)
+def _views_of_block(problem: Problem, members: csr_array, tables: Arrays) -> tuple[Arrays, dict[str, Columns]]:
+    """Return the views that pool rows of the nodes' tables, and those whose columns are named descriptors."""
+    hubs = hubs_around(problem.adjacency, members, tables["hub_degree"].item())
+    edges = member_edges(problem.adjacency, members, hubs)
     induced = edges.induced(members.nnz)
-    views = _pooled_views(members, induced, tables)
+    pooled_views = _pooled_views(members, induced, tables)
+    described = {
+        "shape": shape_columns(induced, members),
+        "border": border_columns(edges, members, tables["degrees"], tables["cores"]),
+    }
+    described["border"] |= _cohesion(edges, members, tables["coordinates"], pooled_views["place"])
+    if problem.edge_repeats is not None:
+        inner, outer = _repeats(problem, members, hubs)
+        described["shape"] |= inner
+        described["border"] |= outer
+    if tables["describes_weights"].item():
+        described["shape"] |= inner_weight_columns(induced, members)
+        described["border"] |= outer_weight_columns(edges, members)
+    if problem.arrows is not None:
+        outgoing = member_edges(problem.arrows, members, hubs)
+        incoming = member_edges(problem.reversed_arrows, members, hubs)
+        arrows = inner_arrows(outgoing, members)
+        described["direction"] = direction_columns(arrows, members)
+        described["flows"] = flow_columns(outgoing, incoming, members, problem.arrows, problem.reversed_arrows)
+        pooled_views |= _pooled_by_direction(outgoing, incoming, arrows, members, tables)
+    return pooled_views, described
 
+
+def _cohesion(edges: MemberEdges, members: csr_array, coordinates: np.ndarray, centres: np.ndarray) -> Columns:
+    """Describe how close together each subgraph's members lie in the graph."""
     owners = entry_rows(members)
     count = members.shape[0]
-    own_places = tables["coordinates"][members.indices]
+    places = coordinates[members.indices]
     inside = edges.other >= 0
-    first, second = (own_places[end[inside], :LEADING] for end in (edges.entry, edges.other))
-    cohesion = summaries("likeness to the centre", (own_places * views["place"][owners]).sum(1), owners, count)
-    cohesion |= summaries("likeness along an edge", (first * second).sum(1), owners[edges.entry[inside]], count)
-    return views | {
-        "shape": _matrix(shape_columns(induced, members)),
-        "border": _matrix(border_columns(edges, members, tables["degrees"], tables["cores"]) | cohesion),
+    first, second = (places[end[inside], :LEADING] for end in (edges.entry, edges.other))
+    to_centre = (places * centres[owners]).sum(1)
+    along_edges = (first * second).sum(1)
+    return {
+        **summaries("closeness of a member to its centre", to_centre, owners, count),
+        **summaries("closeness of the ends of an inner edge", along_edges, owners[edges.entry[inside]], count),
     }
 
 
-def _directed_views(problem: Problem, members: csr_array, hubs: Hubs, tables: Arrays) -> Arrays:
-    assert problem.arrows is not None
-    outgoing = member_edges(problem.arrows, members, hubs)
-    incoming = member_edges(problem.reversed_arrows, members, hubs)
-    inner = inner_arrows(outgoing, members)
+def _pooled_by_direction(
+    outgoing: MemberEdges, incoming: MemberEdges, inner: csr_array, members: csr_array, tables: Arrays
+) -> Arrays:
     # Pooled with these weights, a table gives its mean change along the subgraph's own arrows.
     surplus = np.bincount(inner.indices, minlength=members.nnz) - row_counts(inner)
     arrow_counts = np.bincount(entry_rows(members), row_counts(inner))
@@ -170,8 +202,6 @@ def _directed_views(problem: Problem, members: csr_array, hubs: Hubs, tables: Ar
         "heading": heading,
     }
     return {
-        "direction": _matrix(direction_columns(inner, members)),
-        "flows": _matrix(flow_columns(outgoing, incoming, members, problem.arrows, problem.reversed_arrows)),
         **{f"{name}_place": pooled(pool, tables["coordinates"]) for name, pool in pools.items()},
         **{f"{name}_attributes": pooled(pool, tables["attributes"]) for name, pool in pools.items()},
     }
@@ -181,8 +211,8 @@ def _as_means(ends: csr_array) -> csr_array:
     return scaled(ends, 1 / ends.sum(axis=1, dtype=np.float64).clip(min=1))
 
 
-def _with_repeats(views: Arrays, problem: Problem, members: csr_array, hubs: Hubs) -> Arrays:
-    """Return the shape and the border with further columns, which say how often their edges occur."""
+def _repeats(problem: Problem, members: csr_array, hubs: Hubs) -> tuple[Columns, Columns]:
+    """Describe how often each subgraph's own edges occur, and how often those across its border do."""
     assert problem.edge_repeats is not None
 
     def columns(name: str, graph: csr_array, repeats: csr_array, inside: bool) -> Columns:
@@ -191,13 +221,13 @@ def _with_repeats(views: Arrays, problem: Problem, members: csr_array, hubs: Hub
         return repeat_columns(name, all_edges, repeated, members)
 
     if problem.arrows is None:
-        inner = columns("edge", problem.adjacency, problem.edge_repeats, inside=True)
+        inner = columns("inner edge", problem.adjacency, problem.edge_repeats, inside=True)
         outer = columns("outer edge", problem.adjacency, problem.edge_repeats, inside=False)
     else:
-        inner = columns("arrow", problem.arrows, problem.edge_repeats, inside=True)
-        outer = columns("outgoing arrow", problem.arrows, problem.edge_repeats, inside=False)
-        outer |= columns("incoming arrow", problem.reversed_arrows, problem.reversed_edge_repeats, inside=False)
-    return {name: np.hstack([views[name], _matrix(own)]) for name, own in {"shape": inner, "border": outer}.items()}
+        inner = columns("inner edge", problem.arrows, problem.edge_repeats, inside=True)
+        outer = columns("outgoing edge", problem.arrows, problem.edge_repeats, inside=False)
+        outer |= columns("incoming edge", problem.reversed_arrows, problem.reversed_edge_repeats, inside=False)
+    return inner, outer
 
 
 def _matrix(columns: Columns) -> np.ndarray:
