@@ -11,6 +11,7 @@ from helpers import ROOT, assert_latex_fits, plan_of, read_csv
 from playwright.sync_api import sync_playwright
 from workflow_helpers import planned, snakemake
 
+from isnn.methods.registry import catalog
 from isnn.study.archive import open_archives
 from isnn.study.folder_results import FolderResults
 
@@ -96,18 +97,22 @@ def test_the_times_say_how_many_epochs_they_are_for(folder):
     assert {count.replace(",", "") for count in stated} == epochs
 
 
-def test_the_docs_give_each_claim_its_own_verdict():
-    """The README has the paper's claims, and the findings have our own questions too."""
-    for claim in read_csv(COMMITTED / "tables/claims.csv"):
-        documents = ["docs/findings.md", "README.md"] if claim["whose"] == "paper" else ["docs/findings.md"]
-        for document in documents if claim["on_rebuilt_graph"] == "False" else ():
-            assert table_row(document, claim["text"].replace("ₛ", "_s"))[0].lower() == claim["verdict"]
+def test_the_docs_give_each_claim_its_own_verdict_and_figures():
+    claims = [claim for claim in read_csv(COMMITTED / "tables/claims.csv") if claim["on_rebuilt_graph"] == "False"]
+    for claim in claims:
+        verdict, evidence = table_row("docs/findings.md", claim["text"].replace("ₛ", "_s"))
+        assert verdict.lower() == claim["verdict"]
+        assert [figure for figure in re.findall(r"[+−]?\d+\.\d+", evidence) if figure not in claim["evidence"]] == []
+    verdicts = [claim["verdict"] for claim in claims if claim["whose"] == "paper"]
+    count = f"support {verdicts.count('supported')} of the paper's {len(verdicts)} claims"
+    assert all(count in (ROOT / document).read_text() for document in ("README.md", "docs/findings.md"))
 
 
 def test_each_score_in_the_docs_is_that_of_its_own_cell():
     readme = (ROOT / "README.md").read_text()
     scores = [cell("audit", method=method) for method in ("isnn_released", "isnn_released_train_labels")]
-    scores += [cell("table2", method="isnn"), cell("tests_held_out_labels", "difference")]
+    scores += [cell("table2", method=method) for method in ("isnn", "glass")]
+    scores += [cell("tests_held_out_labels", "difference")]
     assert [score for score in scores if score not in readme] == []
     for row in read_csv(COMMITTED / "tables/audit.csv"):
         if (row["dataset"], row["metric"], row["shuffled"]) == ("ppi_bp", "micro_f1", "False"):
@@ -118,7 +123,7 @@ def test_each_score_in_the_docs_is_that_of_its_own_cell():
             assert found == [cell("audit", method=row["method"]), *aurocs]
     for method in {row["method"] for row in read_csv(COMMITTED / "tables/table2.csv")}:
         expected = [cell("table2", "published", method=method), *(cell(one, method=method) for one in ("table2", "cv"))]
-        assert table_row("docs/findings.md", f"`{method}`") == expected
+        assert table_row("docs/findings.md", catalog()[method].label)[:3] == expected
     for dataset in ("hpo_metab", "hpo_neuro", "em_user"):
         methods = ["membership"] if dataset == "em_user" else ["membership", "mlp", "auto"]
         found = table_row("docs/findings.md", dataset.upper().replace("_", "-"))
@@ -127,16 +132,15 @@ def test_each_score_in_the_docs_is_that_of_its_own_cell():
         ]
 
 
-@pytest.mark.parametrize("document", ["docs/benchmark.md", "README.md"])
-def test_the_docs_give_the_benchmarks_own_scores_and_ranks(document):
+def test_the_docs_give_the_benchmarks_own_scores_and_ranks():
     rows = [row for row in read_csv(COMMITTED / "tables/benchmark.csv") if row["metric"] == "micro_f1"]
-    for method in ["auto", "isnn"] if document == "README.md" else {row["method"] for row in rows}:
+    for method in {row["method"] for row in rows}:
         real, synthetic = (
             [row for row in rows if (row["method"], row["kind"]) == (method, kind)] for kind in ("real", "synthetic")
         )
         ranks = [f"{float(own[0]['mean_rank']):.1f}" for own in (real, synthetic)]
         expected = [*(f"{float(row['mean']):.3f}" for row in real), *ranks]
-        assert table_row(document, f"`{method}`", first_cell=r"\d\.") == expected
+        assert table_row("docs/benchmark.md", f"`{method}`", first_cell=r"\d\.") == expected
 
 
 def test_the_docs_give_the_fields_own_scores():
