@@ -9,14 +9,30 @@ from inspect import Signature, get_annotations, signature
 from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from isnn.cli import workflow
-from isnn.cli.arguments import Doctor, Embed, Evaluate, Example, Fit, Inspect, Predict
+from isnn.cli.arguments import Doctor, Embed, Evaluate, Example, Fit, Inspect, Methods, Predict
+from isnn.cli.method_list import ListsMethods
 from isnn.io.console import reporting
 from isnn.io.processes import own_process
 
+_HELP = """Classify subgraphs, and reproduce the paper "Implicit Subgraph Neural Network" (ISNN).
+
+A subgraph is a collection of nodes in one large graph, such as the genes of a pathway in a network of proteins. Those
+nodes are its members. From subgraphs whose class you know, isnn learns to give a class to new ones.
+
+To try it, write a small dataset and evaluate it:
+
+\b
+  isnn example my_data
+  isnn evaluate my_data --out result
+
+`isnn COMMAND --help` describes a command, and `isnn methods` lists the methods.
+"""
+
 app = typer.Typer(
-    help="Classify subgraphs with ISNN and its baselines, and reproduce the paper.",
+    help=_HELP,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -24,7 +40,7 @@ app = typer.Typer(
 )
 
 
-def _add_command(name: str, declared: type) -> None:
+def _add_command(name: str, declared: type, kind: type[TyperCommand] = TyperCommand) -> None:
     def command(**given: Any) -> None:
         with reporting():
             import_module(f"isnn.cli.{name}").run(declared(**given))
@@ -33,19 +49,18 @@ def _add_command(name: str, declared: type) -> None:
     own = get_annotations(declared)
     parameters = sorted(signature(declared).parameters.values(), key=lambda parameter: parameter.name not in own)
     command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    app.command(name, help=declared.__doc__)(command)
+    app.command(name, cls=kind, help=declared.__doc__)(command)
 
 
 _add_command("inspect", Inspect)
-_add_command("fit", Fit)
-_add_command("evaluate", Evaluate)
+_add_command("fit", Fit, ListsMethods)
+_add_command("evaluate", Evaluate, ListsMethods)
 _add_command("predict", Predict)
 _add_command("embed", Embed)
+_add_command("methods", Methods)
 _add_command("example", Example)
 _add_command("doctor", Doctor)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)(
-    workflow.workflow
-)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(workflow.workflow)
 
 
 def main() -> None:

@@ -9,49 +9,60 @@ from typer import Argument, Context, Option
 Column = Annotated[
     list[str] | None,
     Option(
-        help="Give a column a role: source, target, weight, subgraph, node, nodes, label, split, fold, group, time, "
-        "feature or ignore. NAME may also be the column's place, from 1, or none, and may follow a file's name, as in "
-        "label=labels.csv:2.",
+        help="Say which column holds what, as in label=topic. The roles of the graph's columns are source, target and "
+        "weight. Those of the subgraphs' are subgraph (its name), node (one member a row), nodes (all members in one "
+        "cell), label, split, fold, group and time. There are also feature and ignore. NAME may be the column's "
+        "number, from 1, or none, and may follow a file's name, as in label=labels.csv:2. Repeat it for more columns.",
         metavar="ROLE=NAME",
     ),
 ]
 Formats = Annotated[
     list[str] | None,
     Option(
-        help="Settle what a file's ending and header leave open, such as sif, gmt or na-text. "
-        "A file that needs a word is refused with it.",
+        help="Say how to read a file that could be read in two ways, with a word such as sif or gmt. "
+        "If a file needs one, the error message names it.",
         metavar="WORD",
     ),
 ]
 Missing = Annotated[
     list[str] | None,
     Option(
-        help="A word for a missing value, beside NA, null, dashes and the like. Repeat it for more.", metavar="WORD"
+        help="A further word that stands for a missing value, such as -999. NA, null, dashes and the like are known "
+        "already. Repeat it for more words.",
+        metavar="WORD",
     ),
 ]
 Where = Annotated[
     list[str] | None,
     Option(
-        help="Keep only these rows, in each table that has the column. The sign may also be !=, >, >=, < or <=. "
-        "A matrix's cells are called value.",
+        help="Keep only the rows that meet a condition, such as 'score>=700', in each table that has that column. The "
+        "signs are =, !=, >, >=, < and <=. For the cells of a matrix, use the column name value.",
         metavar="COLUMN=VALUE",
     ),
 ]
 Repeats = Annotated[
     str | None,
     Option(
-        help="Count a repeated edge once, sum its weights or take the largest. "
-        "By default auto sees how often an edge occurs, and for other methods it counts once.",
+        help="What to do with an edge that is listed several times: count it once, add up its weights, or take the "
+        "largest. By default the method auto sees how often it occurs, and other methods count it once.",
         metavar="once|sum|max",
     ),
 ]
 Metric = Annotated[
     str | None,
     Option(
-        help="The score to choose by and to report: micro_f1, macro_f1, auroc or average_precision. "
-        "By default micro_f1, or average_precision if a class is rare, or is the smaller of two with under a third of "
-        "the rows."
+        help="The score that is reported, and by which the model is chosen: micro_f1, macro_f1, auroc or "
+        "average_precision. By default it is micro_f1, which is the accuracy if each subgraph has one label. If a "
+        "class is rare, it is average_precision.",
+        metavar="NAME",
     ),
+]
+Epochs = Annotated[
+    int, Option(help="The most epochs to train a network for. An epoch is one pass over the data.", metavar="N")
+]
+Device = Annotated[
+    str,
+    Option(help="Where to train a network: cpu, cuda, cuda:N, or auto for a GPU if there is one.", metavar="NAME"),
 ]
 
 
@@ -61,26 +72,45 @@ class ReadsData:
 
     data_dir: Annotated[
         Path | None,
-        Argument(help="A folder with a graph and subgraphs. Not needed if the files are named.", metavar="[DATA_DIR]"),
+        Argument(
+            help="A folder with a graph and its subgraphs, such as edges.csv and subgraphs.csv. It is not needed if "
+            "--edges and --subgraphs name the files.",
+            metavar="[DATA_DIR]",
+        ),
     ] = None
-    edges: Annotated[str | None, Option(help="The graph's file.", metavar="FILE")] = None
+    edges: Annotated[
+        str | None, Option(help="The file of the graph, such as a table with a row for each edge.", metavar="FILE")
+    ] = None
     subgraphs: Annotated[
-        list[str] | None, Option(help="Subgraphs, labels or splits. Repeat it to join files by name.", metavar="FILE")
+        list[str] | None,
+        Option(
+            help="A file that gives the subgraphs' members or labels. Repeat it for several files, which are joined on "
+            "the subgraphs' names.",
+            metavar="FILE",
+        ),
     ] = None
-    features: Annotated[str | None, Option(help="Node features, or none.", metavar="FILE")] = None
+    features: Annotated[
+        str | None,
+        Option(help="A file with a row of numbers for each node. With none, the folder's is ignored.", metavar="FILE"),
+    ] = None
     column: Column = None
     format: Formats = None
     missing: Missing = None
     where: Where = None
     unknown_nodes: Annotated[
-        str, Option(help="What to do with members that the graph lacks.", metavar="error|drop|isolate")
+        str,
+        Option(
+            help="What to do with a member that is not in the graph: stop with an error, drop it from its subgraph, or "
+            "isolate it, which adds it to the graph with no edge.",
+            metavar="error|drop|isolate",
+        ),
     ] = "error"
     directed: Annotated[
         bool | None,
         Option(
             "--directed/--undirected",
-            help="Whether the edges have a direction. By default they have if the format or the header says so, "
-            "or if a table lists some of them both ways.",
+            help="Whether the edges have a direction. By default they have one if the file says so, as the header "
+            "sender,receiver does, or if it lists some edges both ways and others one way.",
         ),
     ] = None
     repeats: Repeats = None
@@ -91,15 +121,17 @@ class ReadsLabelledData(ReadsData):
     covariates: Annotated[
         str | None,
         Option(
-            help="Columns of the subgraphs' table, of numbers or categories, that the method auto also sees.",
+            help="Further columns of the subgraphs' table to predict from, such as age,sex. Only the method auto can "
+            "use them.",
             metavar="NAME,NAME",
         ),
     ] = None
     groups: Annotated[
         str | None,
         Option(
-            help="What is held out together, beside subgraphs that share many members. By default the column `group`. "
-            "With none, splits are random.",
+            help="Which subgraphs stay together, so that a model is not tested on what it has seen. Those that share "
+            "many members do, and so do those with the same value in this column, which by default is the one called "
+            "group. With overlap, no column counts. With none, subgraphs are held out at random.",
             metavar="COLUMN|overlap|none",
         ),
     ] = None
@@ -107,66 +139,157 @@ class ReadsLabelledData(ReadsData):
 
 @dataclass(kw_only=True)
 class Inspect(ReadsLabelledData):
-    """Check a dataset, say how each of its files was read, and describe it."""
+    """Check your files, and show how they were understood.
 
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False
+    It trains nothing and writes nothing, so run it first. The other commands take the same options for reading files.
+
+    Example: isnn inspect my_data
+    """
+
+    as_json: Annotated[bool, Option("--json", help="Print the same as JSON, for a program.")] = False
 
 
 @dataclass(kw_only=True)
 class Fit(ReadsLabelledData):
-    """Train one method, and write its predictions, its record and its model."""
+    """Train one method on one split of your data.
+
+    It prints the score on the held-out subgraphs, and writes a folder with the predictions and with the model, which
+    `isnn predict` takes.
+
+    Example: isnn fit my_data --method isnn --set gamma=0.001 --out run
+    """
 
     context: Context
-    out: Annotated[Path, Option(help="The run's folder. The same command resumes it.", metavar="RUN_DIR")]
-    method: Annotated[str, Option(help="A method's name, or its Python file.")] = "auto"
+    out: Annotated[
+        Path,
+        Option(help="The folder to write. If the command is stopped, give it again to resume.", metavar="RUN_DIR"),
+    ]
+    method: Annotated[str, Option(help="One of the methods below, or the Python file of your own.", metavar="NAME")] = (
+        "auto"
+    )
     metric: Metric = None
-    seed: int = 0
-    epochs: Annotated[int, Option(help="At most this many. Earlier stages shrink to fit.")] = 1500
-    threads: Annotated[int | None, Option(help="CPU threads. By default up to 8, by the graph's size.")] = None
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto"
-    settings: Annotated[
-        list[str] | None, Option("--set", help="Set a parameter of the method.", metavar="KEY=VALUE")
+    seed: Annotated[
+        int, Option(help="The seed of the random numbers in training. It does not change the split.", metavar="N")
+    ] = 0
+    epochs: Epochs = 1500
+    threads: Annotated[
+        int | None,
+        Option(help="How many CPU threads to use. By default a larger graph gets more, up to 8.", metavar="N"),
     ] = None
-    checkpoint_seconds: Annotated[float, Option(help="Time between checkpoints.", min=0)] = 10.0
+    device: Device = "auto"
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            help="Change a parameter of the method. `isnn methods NAME` lists them. Repeat it for more.",
+            metavar="KEY=VALUE",
+        ),
+    ] = None
+    checkpoint_seconds: Annotated[
+        float, Option(help="How often training saves its state, to resume from.", min=0, metavar="SECONDS")
+    ] = 10.0
 
 
 @dataclass(kw_only=True)
 class Evaluate(ReadsLabelledData):
-    """Cross-validate methods on your data, and write a report and the best one's model."""
+    """Find out how well your labels can be predicted.
+
+    It splits the labelled subgraphs into folds, and tests each method on each fold after training it on the others. It
+    writes a report, report.html, and the best method's model, which `isnn predict` takes.
+
+    Example: isnn evaluate my_data --out result
+    """
 
     context: Context
-    out: Annotated[Path, Option(help="The folder to write. The same command resumes it.", metavar="DIR")]
+    out: Annotated[
+        Path, Option(help="The folder to write. If the command is stopped, give it again to resume.", metavar="DIR")
+    ]
     methods: Annotated[
-        str, Option(help="Names or Python files, joined by commas. The majority class is always added.")
+        str,
+        Option(
+            help="The methods to compare: those below, or Python files of your own. The baseline majority is always "
+            "added.",
+            metavar="NAME,NAME",
+        ),
     ] = "auto,membership"
-    folds: Annotated[int | None, Option(help="How many. By default 10, or those of a column `fold`.")] = None
+    folds: Annotated[
+        int | None,
+        Option(help="The number of folds. By default there are 10, or those of a column called fold.", metavar="N"),
+    ] = None
     metric: Metric = None
-    seed: Annotated[int, Option(help="Of the folds and of training.")] = 0
-    epochs: Annotated[int, Option(help="At most this many for each run.")] = 1500
-    jobs: Annotated[int | None, Option(help="How many runs at once. By default one a core, as memory allows.")] = None
-    device: Annotated[str, Option(help="cpu, auto, cuda or cuda:N.")] = "cpu"
+    seed: Annotated[
+        int, Option(help="The seed of the random numbers, both for the folds and in training.", metavar="N")
+    ] = 0
+    epochs: Epochs = 1500
+    jobs: Annotated[
+        int | None,
+        Option(help="How many models to train at once. By default one for each core, if memory allows.", metavar="N"),
+    ] = None
+    device: Device = "cpu"
 
 
 @dataclass(kw_only=True)
 class Predict:
-    """Classify new subgraphs of the same graph or of a later one, without retraining."""
+    """Classify new subgraphs with a trained model.
 
-    run_dir: Annotated[Path, Argument(help="The folder of a finished run.", metavar="RUN_DIR")]
-    subgraphs_file: Annotated[
-        Path, Argument(help="Subgraphs, whose labels are ignored, or a list of nodes.", metavar="SUBGRAPHS_FILE")
+    They may be subgraphs of the graph that the model was trained on or, with --edges, of a later version of it.
+
+    Example: isnn predict result/model new.csv --out classes.csv
+    """
+
+    run_dir: Annotated[
+        Path,
+        Argument(
+            help="The model: the folder that `isnn fit` wrote, or the folder model in that of `isnn evaluate`.",
+            metavar="RUN_DIR",
+        ),
     ]
-    out: Annotated[Path, Option(help="A CSV file of predictions.")]
-    embeddings: Annotated[Path | None, Option(help="Also write a CSV file of embeddings.")] = None
-    evidence: Annotated[Path | None, Option(help="Also write the nearest training subgraphs, as CSV.")] = None
-    neighbours: Annotated[int, Option(help="How many of those for each subgraph.", min=1)] = 3
-    explain: Annotated[Path | None, Option(help="Also write each member's part in the prediction, as CSV.")] = None
-    report: Annotated[
-        Path | None, Option(help="Also write an HTML page, with a table and a picture of each subgraph.")
+    subgraphs_file: Annotated[
+        Path,
+        Argument(
+            help="The subgraphs to classify. Any labels are ignored. A file with one node a line is one subgraph.",
+            metavar="SUBGRAPHS_FILE",
+        ),
+    ]
+    out: Annotated[
+        Path, Option(help="The CSV file to write, with each subgraph's class and probabilities.", metavar="FILE")
+    ]
+    embeddings: Annotated[
+        Path | None, Option(help="Also write the vector that the model makes of each subgraph, as CSV.", metavar="FILE")
     ] = None
-    method_file: Annotated[Path | None, Option(help="The file of a method of your own.")] = None
-    edges: Annotated[str | None, Option(help="A later graph, whole, whose subgraphs these are.", metavar="FILE")] = None
+    evidence: Annotated[
+        Path | None,
+        Option(help="Also write the training subgraphs that are most like each new one, as CSV.", metavar="FILE"),
+    ] = None
+    neighbours: Annotated[
+        int, Option(help="How many such training subgraphs to give for each new one.", min=1, metavar="N")
+    ] = 3
+    explain: Annotated[
+        Path | None,
+        Option(help="Also write how much each member adds to its subgraph's prediction, as CSV.", metavar="FILE"),
+    ] = None
+    report: Annotated[
+        Path | None,
+        Option(help="Also write an HTML page, with a table and a picture of each subgraph.", metavar="FILE"),
+    ] = None
+    method_file: Annotated[
+        Path | None,
+        Option(help="If the model is of a method of your own, name that method's Python file.", metavar="FILE"),
+    ] = None
+    edges: Annotated[
+        str | None,
+        Option(
+            help="A later version of the graph, in which the new subgraphs lie. The file must have its old edges too. "
+            "Only a model of the method auto can take one.",
+            metavar="FILE",
+        ),
+    ] = None
     features: Annotated[
-        str | None, Option(help="Its node features. With none, a new node gets its neighbours' mean.", metavar="FILE")
+        str | None,
+        Option(
+            help="The node features of that later graph. With none, each new node gets the mean of its neighbours'.",
+            metavar="FILE",
+        ),
     ] = None
     repeats: Repeats = None
     column: Column = None
@@ -174,37 +297,83 @@ class Predict:
     missing: Missing = None
     where: Where = None
     unknown_nodes: Annotated[
-        str, Option(help="What to do with members that the model's graph lacks.", metavar="error|drop")
+        str,
+        Option(
+            help="What to do with a member that is not in the graph: stop with an error, or drop it from its subgraph.",
+            metavar="error|drop",
+        ),
     ] = "error"
 
 
 @dataclass(kw_only=True)
 class Embed(ReadsData):
-    """Write a vector for each subgraph, to cluster or to compare them. It needs no labels, and reads none."""
+    """Describe each subgraph by a vector, without any labels.
 
-    out: Annotated[Path, Option(help="A CSV file, with a row for each subgraph.", metavar="FILE")]
+    Subgraphs that are alike get similar vectors, which you can cluster or plot.
+
+    Example: isnn embed my_data --out vectors.csv
+    """
+
+    out: Annotated[Path, Option(help="The CSV file to write, with a row for each subgraph.", metavar="FILE")]
     parts: Annotated[
-        str | None, Option(help="Any of members, place, features, shape and border, joined by commas. By default all.")
+        str | None,
+        Option(
+            help="What the vector describes: members (which nodes it has), place (where it lies in the graph), "
+            "features (those of its members), shape (its own edges) and border (its edges to the rest). By default it "
+            "describes all of these.",
+            metavar="NAME,NAME",
+        ),
+    ] = None
+
+
+@dataclass(kw_only=True)
+class Methods:
+    """List the methods, or one method's parameters.
+
+    Example: isnn methods glass
+    """
+
+    name: Annotated[
+        str | None,
+        Argument(help="A method's name or Python file. Without it, all methods are listed.", metavar="[NAME]"),
     ] = None
 
 
 @dataclass(kw_only=True)
 class Example:
-    """Write a small generated dataset, to try the other commands on."""
+    """Write a small made-up dataset to try the other commands on.
+
+    Example: isnn example my_data
+    """
 
     folder: Annotated[Path, Argument(help="The folder to write.", metavar="DIR")]
     payments: Annotated[
-        bool, Option("--payments", help="Write directed and repeated payments, covariates and a later graph.")
+        bool,
+        Option(
+            "--payments",
+            help="Write payments between bank accounts, in place of gene sets. That example has directed and repeated "
+            "edges, covariates, and a later version of its graph.",
+        ),
     ] = False
 
 
 @dataclass(kw_only=True)
 class Doctor:
-    """Check that the workflow will run here, and say how to mend what won't."""
+    """Check that this machine can run the workflow.
+
+    It looks at the software, the GPUs, SLURM, the memory, the disk and the data, and says how to mend each problem.
+
+    Example: isnn doctor --config preset=demo
+    """
 
     settings: Annotated[
-        list[str] | None, Argument(help="After --config, as you will give them to Snakemake.", metavar="KEY=VALUE")
+        list[str] | None,
+        Argument(help="After --config, the keys that you will give to the workflow.", metavar="KEY=VALUE"),
     ] = None
     config: Annotated[bool, Option("--config", hidden=True)] = False
-    configfile: Annotated[list[Path] | None, Option(help="As you will give it to Snakemake.")] = None
-    downloads: Annotated[bool, Option("--downloads", help="Also ask the servers of absent data.")] = False
+    configfile: Annotated[
+        list[Path] | None, Option(help="A config file that you will give to the workflow.", metavar="FILE")
+    ] = None
+    downloads: Annotated[
+        bool, Option("--downloads", help="Also check that the servers answer for the data that is still to download.")
+    ] = False

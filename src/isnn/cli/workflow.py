@@ -10,7 +10,18 @@ from isnn.workflow_files import WORKFLOW_ROOT
 
 
 def workflow(context: typer.Context) -> None:
-    """Run the packaged workflow in the current folder. All arguments go to Snakemake."""
+    """Run the paper's experiments, on its datasets or on yours.
+
+    This starts the Snakemake workflow that comes with isnn, which writes results/ and reports/ in the current folder.
+    All arguments go to Snakemake, and `snakemake --help` lists them. With none but --cores, it runs the whole paper,
+    which takes days. Add -n to see first what would run, and for how long.
+
+    \b
+    Examples:
+      isnn workflow --cores all --config preset=demo
+      isnn workflow table2 --cores all --config datasets=my_data seeds=3
+      isnn workflow progress --cores 1
+    """
     root = WORKFLOW_ROOT
     arguments = [*context.args, "--snakefile", str(root / "workflow" / "Snakefile")]
     # A shipped profile can be named as it is in a checkout.

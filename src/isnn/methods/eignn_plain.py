@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from isnn.graph.problem import Problem
 from isnn.io.settings import OpenFraction
+from isnn.nn import meanings
 from isnn.nn.params import SolverParams
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ VERSION = 1
 
 class Params(SolverParams):
     feature_scale: PositiveFloat | None = 0.03
-    alpha: OpenFraction = 0.8
+    alpha: OpenFraction = Field(default=0.8, description=meanings.ALPHA)
     tolerance: PositiveFloat = 1e-6
 
 

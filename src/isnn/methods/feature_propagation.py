@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 from scipy.sparse import csr_array
 
 from isnn.graph.matrices import pooled, pooling_matrix
@@ -12,12 +12,13 @@ from isnn.io.files import Arrays
 from isnn.methods.common import svm
 from isnn.methods.common.predictor import Fitted, Predictor
 from isnn.methods.common.propagation import PropagationParams, propagated
+from isnn.nn import meanings
 
 VERSION = 1
 
 
 class Params(PropagationParams):
-    c: PositiveFloat = 1.0
+    c: PositiveFloat = Field(default=1.0, description=meanings.C)
 
 
 def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:

@@ -25,10 +25,15 @@ _LEAST_SHARE = 1e-4
 
 
 class Params(FittedOnceParams):
-    trees: PositiveInt = 300
-    # A split chooses among this power of the number of nodes in training subgraphs. 0.5 is the usual square root.
-    breadth: Annotated[float, Field(gt=0, le=1)] = 0.5
-    leaf_size: PositiveInt = 1
+    trees: PositiveInt = Field(default=300, description="The number of trees.")
+    breadth: Annotated[float, Field(gt=0, le=1)] = Field(
+        default=0.5,
+        description="Each split of a tree chooses among n to this power of the n nodes that occur in training "
+        "subgraphs. So 0.5 gives the usual square root.",
+    )
+    leaf_size: PositiveInt = Field(
+        default=1, description="The fewest training subgraphs that a leaf of a tree may have."
+    )
 
 
 def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from isnn.graph.matrices import Pooling, normalised, with_self_loops
 from isnn.graph.problem import Problem
+from isnn.nn import meanings
 from isnn.nn.params import MethodParams
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ VERSION = 1
 
 class Params(MethodParams):
     feature_scale: PositiveFloat | None = 0.03
-    pooling: Pooling = "sum"
+    pooling: Pooling = Field(default="sum", description=meanings.POOLING)
 
 
 def build(problem: Problem, params: Params) -> "PooledLearner":

@@ -2,8 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from pydantic import Field
+
 from isnn.graph.problem import Problem
 from isnn.io.settings import OpenFraction
+from isnn.nn import meanings
 from isnn.nn.params import SolverParams
 
 if TYPE_CHECKING:
@@ -13,7 +16,7 @@ VERSION = 1
 
 
 class Params(SolverParams):
-    kappa: OpenFraction = 0.95
+    kappa: OpenFraction = Field(default=0.95, description=meanings.KAPPA)
 
 
 def build(problem: Problem, params: Params) -> "PooledLearner":

@@ -7,6 +7,7 @@ Its scores do not measure how well anything classifies unseen subgraphs.
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.sparse import csr_array
 
 from isnn.graph.label_aware import label_classes, pairs_to_nearest
@@ -22,7 +23,11 @@ VERSION = isnn.VERSION
 
 
 class Params(isnn.Params):
-    supernode_edges: Literal["distant"] = "distant"
+    supernode_edges: Literal["distant"] = Field(
+        default="distant",
+        description="Which supernodes are joined. This method has only distant, which joins the least alike pairs in "
+        "each class.",
+    )
 
 
 def build(problem: Problem, params: Params) -> "Learner":

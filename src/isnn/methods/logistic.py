@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 from scipy.sparse import csr_array
 
 from isnn.graph.matrices import pooled, pooling_matrix
@@ -13,6 +13,7 @@ from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods.common.params import FittedOnceParams
 from isnn.methods.common.predictor import Fitted, Predictor
+from isnn.nn import meanings
 
 VERSION = 1
 USES_FEATURES = False
@@ -23,9 +24,12 @@ _CERTAIN = 10.0
 
 
 class Params(FittedOnceParams):
-    # `size` gives a subgraph's vector the length 1, as `tf_idf` does, and `sum` has a 1 for each member.
-    weighting: Literal["tf_idf", "size", "sum"] = "tf_idf"
-    c: PositiveFloat = 10.0
+    weighting: Literal["tf_idf", "size", "sum"] = Field(
+        default="tf_idf",
+        description="What a member counts for in its subgraph's vector. With sum, each counts 1. With size, the "
+        "vector is then scaled to the length 1. With tf_idf, rare nodes also count for more.",
+    )
+    c: PositiveFloat = Field(default=10.0, description=meanings.C)
 
 
 def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:

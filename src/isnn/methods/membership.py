@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from isnn.graph.matrices import Pooling, pooling_matrix
 from isnn.graph.problem import Problem
@@ -11,6 +11,7 @@ from isnn.io.files import Arrays
 from isnn.methods.common import svm
 from isnn.methods.common.params import FittedOnceParams
 from isnn.methods.common.predictor import Fitted, Predictor
+from isnn.nn import meanings
 
 VERSION = 1
 USES_FEATURES = False
@@ -18,8 +19,8 @@ USES_EDGES = False
 
 
 class Params(FittedOnceParams):
-    pooling: Pooling = "size"
-    c: PositiveFloat = 1.0
+    pooling: Pooling = Field(default="size", description=meanings.POOLING)
+    c: PositiveFloat = Field(default=1.0, description=meanings.C)
 
 
 def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:

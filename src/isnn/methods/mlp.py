@@ -2,8 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from pydantic import Field
+
 from isnn.graph.matrices import Pooling
 from isnn.graph.problem import Problem
+from isnn.nn import meanings
 from isnn.nn.params import MethodParams
 
 if TYPE_CHECKING:
@@ -13,7 +16,7 @@ VERSION = 1
 
 
 class Params(MethodParams):
-    pooling: Pooling = "sum"
+    pooling: Pooling = Field(default="sum", description=meanings.POOLING)
 
 
 def build(problem: Problem, params: Params) -> "PooledLearner":

@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import inspect
+import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,11 +12,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, Self
 
-import yaml
 from pydantic import PositiveFloat, PositiveInt, create_model, model_validator
 
 from isnn.errors import InputError
 from isnn.io.settings import CommaList, Settings, suggestion
+from isnn.methods.catalog_file import read_catalog
 from isnn.methods.common.predictor import Fitted, Predictor
 from isnn.nn.params import MethodParams
 
@@ -23,7 +24,7 @@ PLUG_IN = "file"
 
 
 class MethodEntry(Settings):
-    """An entry of catalog.yaml or of the config's `method_settings`."""
+    """An entry of the config's `method_settings`. Those of catalog.yaml have the same keys, and a summary."""
 
     label: str | None = None
     base: str | None = None
@@ -44,10 +45,15 @@ class MethodEntry(Settings):
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         if self.base and self.file:
-            raise ValueError("give `base` or `file`, not both")
+            raise ValueError("give either `base`, the method that this one varies, or `file`, its code, and not both")
         if self.implementation and not self.base:
-            raise ValueError("`implementation` needs a `base`")
+            raise ValueError("`implementation` needs a `base`, which is the method whose settings it runs with")
         return self
+
+
+class CatalogEntry(MethodEntry):
+    summary: str
+    """What the method is, for someone who has never heard of it."""
 
 
 @dataclass(frozen=True)
@@ -132,9 +138,8 @@ class Implementation:
 
 
 @cache
-def catalog() -> dict[str, MethodEntry]:
-    entries = yaml.safe_load(Path(__file__).with_name("catalog.yaml").read_bytes())
-    return {name: MethodEntry.parse(entry, name) for name, entry in entries.items()}
+def catalog() -> dict[str, CatalogEntry]:
+    return {name: CatalogEntry.parse(entry, name) for name, entry in read_catalog().items()}
 
 
 def lineage(name: str, entries: Mapping[str, MethodEntry]) -> tuple[str, list[MethodEntry]]:
@@ -151,7 +156,9 @@ def lineage(name: str, entries: Mapping[str, MethodEntry]) -> tuple[str, list[Me
         if not origin.base:
             if name not in catalog():
                 known = {*catalog(), *(key for key, entry in entries.items() if entry.base or entry.file)}
-                hint = " A new method needs a `base` or a `file`." if own else ""
+                hint = (
+                    " A new method needs a `base` or a `file`: the method that it varies, or its code." if own else ""
+                )
                 raise InputError(f"Unknown method {name!r}. {suggestion(name, known)}{hint}")
             return replacement or name, chain
         if origin.implementation == name and name in catalog() and not replacement:
@@ -232,5 +239,10 @@ def resolve(method: str, overrides: Mapping[str, Any]) -> ResolvedMethod:
     name = Path(method).stem if method.endswith(".py") else method
     source, chain = (str(Path(method).resolve()), []) if method.endswith(".py") else lineage(name, {})
     values = {key: value for entry in chain for key, value in entry.params.items()}
-    params = load(source).params.parse({**values, **overrides}, name)
+    declared = load(source).params
+    try:
+        params = declared.parse({**values, **overrides}, name)
+    except InputError as error:
+        listing = shlex.join(["isnn", "methods", method])
+        raise InputError(f"{error}\nTo see what the method's parameters mean, run: {listing}") from None
     return ResolvedMethod(name, source, params.model_dump(mode="json"))

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 from scipy.sparse import csr_array
 
 from isnn.graph.induced import induced_graphs
@@ -23,13 +23,20 @@ DEGREE_BIN_ENDS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.5, 0.75, 1.0)
 
 
 class Params(MethodParams):
-    words: CommaList[Literal["neighborhood", "structure"]] = ["neighborhood", "structure"]  # noqa: RUF012
-    # A document is this many walks, each from a random member, so that it covers every component.
-    walks: PositiveInt = 50
-    walk_length: PositiveInt = 20
-    dimensions: PositiveInt = 128
-    window: PositiveInt = 2
-    doc2vec_epochs: PositiveInt = 20
+    words: CommaList[Literal["neighborhood", "structure"]] = Field(
+        default=["neighborhood", "structure"],
+        description="What a walk writes down at each node, joined by commas. With neighborhood, it is the node "
+        "itself. With structure, it is the node's degree within the subgraph. Each gives the subgraph a "
+        "vector.",
+    )
+    # Each walk starts from a random member, so that together they cover every component.
+    walks: PositiveInt = Field(default=50, description="The number of random walks inside each subgraph.")
+    walk_length: PositiveInt = Field(default=20, description="The number of steps in each walk.")
+    dimensions: PositiveInt = Field(default=128, description="The length of each vector that Doc2Vec learns.")
+    window: PositiveInt = Field(
+        default=2, description="How many steps before and after a node Doc2Vec takes as its context."
+    )
+    doc2vec_epochs: PositiveInt = Field(default=20, description="The most epochs that Doc2Vec trains for.")
 
 
 def documents(

@@ -16,6 +16,7 @@ from isnn.io.files import Arrays
 from isnn.methods.common import svm
 from isnn.methods.common.params import FittedOnceParams
 from isnn.methods.common.predictor import Fitted, Predictor
+from isnn.nn import meanings
 
 VERSION = 1
 USES_FEATURES = False
@@ -26,12 +27,21 @@ MOST_CLASSES_WITH_PAIR_WEIGHTS = 64
 
 
 class Params(FittedOnceParams):
-    # An SVM is fitted to the colours of each round, and validation chooses among them, as in the original.
-    depth: Annotated[int, Field(ge=1, le=5)] = 2
+    depth: Annotated[int, Field(ge=1, le=5)] = Field(
+        default=2,
+        description="The number of rounds in which nodes are coloured by their neighbours' colours. An SVM is fitted "
+        "after each round, and validation chooses among them.",
+    )
     max_epochs: PositiveInt | None = 5
-    global_weight: Annotated[float, Field(ge=0, le=1)] = 0.99
-    unit_length: bool = True
-    c: PositiveFloat = 1.28
+    global_weight: Annotated[float, Field(ge=0, le=1)] = Field(
+        default=0.99,
+        description="The weight of the colours in the whole graph, from 0 to 1. Those in the subgraph alone have the "
+        "rest.",
+    )
+    unit_length: bool = Field(
+        default=True, description="Whether each subgraph's counts of colours are scaled to the length 1."
+    )
+    c: PositiveFloat = Field(default=1.28, description=meanings.C)
 
 
 class Vectors:

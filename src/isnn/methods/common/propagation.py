@@ -1,7 +1,7 @@
 """Spreads values over the graph, for label propagation and feature propagation."""
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 from scipy.sparse import csr_array
 
 from isnn.graph.matrices import normalised, with_self_loops
@@ -10,9 +10,10 @@ from isnn.methods.common.params import FittedOnceParams
 
 
 class PropagationParams(FittedOnceParams):
-    alpha: OpenFraction = 0.95
-    # The most edges that a value crosses.
-    steps: PositiveInt = 100
+    alpha: OpenFraction = Field(
+        default=0.95, description="The share of a value that is left after it crosses an edge, between 0 and 1."
+    )
+    steps: PositiveInt = Field(default=100, description="The most edges that a value crosses.")
 
 
 def propagated(adjacency: csr_array, values: np.ndarray, params: PropagationParams) -> np.ndarray:

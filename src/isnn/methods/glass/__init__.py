@@ -11,4 +11,8 @@ VERSION = 1
 
 class Params(EncoderParams):
     patience: PositiveInt | None = 50
-    label_ratio: Annotated[float, Field(ge=0.5, le=1)] = 0.95
+    label_ratio: Annotated[float, Field(ge=0.5, le=1)] = Field(
+        default=0.95,
+        description="Each layer has one map for members and one for other nodes. A node takes this share from its own "
+        "map, and the rest from the other. With 0.5, membership plays no part.",
+    )

@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 from scipy.sparse import csr_array
 
 from isnn.graph import label_free
@@ -23,12 +23,28 @@ _SIMILARITIES = {
 
 
 class Params(IsnnParams):
-    pretrain_epochs: PositiveInt = 40
+    pretrain_epochs: PositiveInt = Field(
+        default=40,
+        description="The epochs that are trained before the edges between supernodes are built. They count among the "
+        "run's epochs, and take at most a third of them.",
+    )
     supernode_edges: Literal[
         "distant", "class_random", "star", "position", "neighborhood", "structure", "random", "none"
-    ] = "distant"
-    pairs_per_class: PositiveInt = 50
-    label_columns: PositiveInt = 9
+    ] = Field(
+        default="distant",
+        description="Which supernodes are joined. Within each class, distant joins the least alike pairs, as in the "
+        "paper, class_random joins random pairs, and star joins the most central one to the others. The "
+        "other choices use no label: position, neighborhood and structure join subgraphs that are alike "
+        "in that way, random joins any, and none adds no edge.",
+    )
+    pairs_per_class: PositiveInt = Field(
+        default=50, description="The paper's k: how many pairs of supernodes are joined in each class."
+    )
+    label_columns: PositiveInt = Field(
+        default=9,
+        description="Where a subgraph can have several labels, each combination of labels counts as a class when "
+        "supernodes are joined. At most this many labels are looked at for that.",
+    )
 
     @property
     def attaches_held_out(self) -> bool:

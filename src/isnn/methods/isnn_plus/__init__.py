@@ -17,22 +17,42 @@ VERSION = 1
 
 
 class Params(MethodParams):
-    # One channel for each. 0 is the members themselves, with no spreading.
-    alphas: CommaList[Annotated[float, Field(ge=0, le=0.99)]] = [0.0, 0.3, 0.8]  # noqa: RUF012
-    # Whether the training supernodes pass messages between their members.
-    membership_edges: bool = True
-    # Whether each channel is scaled so that every subgraph has the same reach in it.
-    equal_reach: bool = True
-    # E_s joins each supernode to at most this many training supernodes, weighted by how alike they look.
-    landmarks: NonNegativeInt = 1536
-    sharpness: PositiveFloat = 4.0
-    compare_features: bool = True
-    compare_shapes: bool = True
-    tolerance: OpenFraction = 1e-3
-    # As a share of the largest step that is safe.
-    lr: PositiveFloat = 1.0
-    # On the loss summed over training subgraphs.
-    weight_decay: NonNegativeFloat = 0.1
+    alphas: CommaList[Annotated[float, Field(ge=0, le=0.99)]] = Field(
+        default=[0.0, 0.3, 0.8],
+        description="The values of α, joined by commas. Each has a channel, in which scores spread over the graph. "
+        "The larger α is, the farther they spread, and with 0 a subgraph sees only its own members.",
+    )
+    membership_edges: bool = Field(
+        default=True, description="Whether scores also spread between the members of each training subgraph."
+    )
+    equal_reach: bool = Field(
+        default=True,
+        description="Whether each channel is scaled so that large or well-connected subgraphs get no larger sums than "
+        "others.",
+    )
+    landmarks: NonNegativeInt = Field(
+        default=1536,
+        description="Each subgraph also receives from at most this many training subgraphs, by how alike the two are. "
+        "With 0, it receives from none.",
+    )
+    sharpness: PositiveFloat = Field(
+        default=4.0, description="The larger this is, the faster that likeness falls as two subgraphs differ."
+    )
+    compare_features: bool = Field(
+        default=True, description="Whether that likeness goes by the members' node features."
+    )
+    compare_shapes: bool = Field(default=True, description="Whether that likeness goes by the subgraphs' shapes.")
+    tolerance: OpenFraction = Field(default=1e-3, description="The relative error to which each fixed point is solved.")
+    lr: PositiveFloat = Field(
+        default=1.0, description="The size of each step of training, as a share of the largest that is safe."
+    )
+    weight_decay: NonNegativeFloat = Field(
+        default=0.1,
+        description="The strength of the penalty on large weights, beside the loss summed over the training subgraphs.",
+    )
+    width: PositiveInt = Field(
+        default=64, description="The number of random vectors by which equal_reach measures how far a subgraph reaches."
+    )
     max_epochs: PositiveInt | None = 80
     select_from: PositiveInt = 40
 

@@ -5,9 +5,10 @@ It shows whether what ISNN fails to learn is beyond its model, or only beyond it
 
 from typing import Literal
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from isnn.methods import isnn
+from isnn.nn import meanings
 
 # It trains ISNN's network, so a new version of that is a new version of this.
 VERSION = f"{isnn.VERSION}.1"
@@ -17,7 +18,10 @@ supernode_edges = isnn.supernode_edges
 
 class Params(isnn.Params):
     # The gradient's equation uses A for its transpose.
-    membership_edges: Literal["both"] = "both"
-    # On the change that one more step would make, relative to the size of the embeddings.
-    tolerance: PositiveFloat = 1e-4
-    max_steps: PositiveInt = 300
+    membership_edges: Literal["both"] = Field(
+        default="both",
+        description="Which way messages pass between a subgraph's members and its supernode. This method has only "
+        "both.",
+    )
+    tolerance: PositiveFloat = Field(default=1e-4, description=meanings.TOLERANCE)
+    max_steps: PositiveInt = Field(default=300, description=meanings.MAX_STEPS)

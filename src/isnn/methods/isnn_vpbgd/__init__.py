@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from isnn.methods import isnn
 
@@ -13,10 +13,19 @@ supernode_edges = isnn.supernode_edges
 
 
 class Params(isnn.Params):
-    # Steps down the gradient of g make this V-PBGD, and steps of f make it Algorithm 1.
-    inner_loop: Literal["gradient", "fixed_point"] = "gradient"
+    inner_loop: Literal["gradient", "fixed_point"] = Field(
+        default="gradient",
+        description="How the steps towards the fixed point are taken. With gradient, they go down the gradient of the "
+        "distance from it, which is V-PBGD. With fixed_point, they are those of the paper's Algorithm 1.",
+    )
     # V-PBGD asks for a step of at most 1 / L, where g is L-smooth. With two-way edges, L ≤ (1 + α)² < 4.
-    inner_lr: PositiveFloat = 0.25
-    proxy_start: Literal["restart"] = "restart"
-    # Whether each epoch records its stationarity and its count of gradients. That takes time, and changes no result.
-    trace: bool = False
+    inner_lr: PositiveFloat = Field(default=0.25, description="The size of each of those gradient steps.")
+    proxy_start: Literal["restart"] = Field(
+        default="restart",
+        description="Where those steps start. This method has only restart, which starts them at the embeddings.",
+    )
+    trace: bool = Field(
+        default=False,
+        description="Whether each epoch records how many gradients it took, and the norm of the exact gradient. That "
+        "takes time, and changes no result.",
+    )

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from isnn.nn.params import EncoderParams
 
@@ -11,12 +11,19 @@ VERSION = 1
 
 class Params(EncoderParams):
     batch_size: PositiveInt = 1000
-    walks: PositiveInt = 1
-    walk_length: PositiveInt = 1
-    # ov: one new view in each epoch. pv: the same `views_per_epoch` in each. pov: that many out of `view_pool`.
-    views: Literal["ov", "pv", "pov"] = "ov"
-    views_per_epoch: PositiveInt = 5
-    view_pool: PositiveInt = 20
+    walks: PositiveInt = Field(
+        default=1,
+        description="The number of random walks from each member. The outside nodes that they visit are one view of "
+        "the subgraph's neighbourhood.",
+    )
+    walk_length: PositiveInt = Field(default=1, description="The number of steps in each walk.")
+    views: Literal["ov", "pv", "pov"] = Field(
+        default="ov",
+        description="Which views an epoch trains on. With ov, it draws a new one. With pv, all epochs have the same "
+        "views_per_epoch views. With pov, each takes that many from a pool.",
+    )
+    views_per_epoch: PositiveInt = Field(default=5, description="The number of views in an epoch, with pv and pov.")
+    view_pool: PositiveInt = Field(default=20, description="The number of views in the pool, with pov.")
 
     @model_validator(mode="after")
     def _pool_is_large_enough(self) -> Self:

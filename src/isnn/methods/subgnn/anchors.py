@@ -9,7 +9,7 @@ from itertools import product
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 from scipy.sparse import csr_array
 
 from isnn.graph.induced import components, degree_sequences, dtw_similarity
@@ -23,23 +23,43 @@ NO_NODE = -1
 
 
 class AnchorSettings(Settings):
-    channels: CommaList[Literal["neighborhood", "position", "structure"]] = [  # noqa: RUF012
-        "neighborhood",
-        "position",
-        "structure",
-    ]
-    layers: PositiveInt = 2
-    neighborhood_internal: PositiveInt = 12
-    neighborhood_border: PositiveInt = 58
-    border_hops: PositiveInt = 1
-    position_internal: PositiveInt = 66
-    position_border: PositiveInt = 178
-    structure_patches: PositiveInt = 25
-    patch_length: PositiveInt = 50
-    walks: PositiveInt = 5
-    walk_length: PositiveInt = 10
-    beta: Fraction = 0.65
-    random_similarities: bool = False
+    channels: CommaList[Literal["neighborhood", "position", "structure"]] = Field(
+        default=[
+            "neighborhood",
+            "position",
+            "structure",
+        ],
+        description="What the network sees of a subgraph, joined by commas: any of neighborhood, position and "
+        "structure. In each channel, a subgraph takes messages from anchors, which are random nodes or "
+        "small patches of the graph.",
+    )
+    layers: PositiveInt = Field(default=2, description="The number of layers that pass messages from anchors.")
+    neighborhood_internal: PositiveInt = Field(
+        default=12, description="The number of anchors inside the subgraph, in each layer of the neighborhood channel."
+    )
+    neighborhood_border: PositiveInt = Field(
+        default=58, description="The number of anchors around the subgraph, in each layer of the neighborhood channel."
+    )
+    border_hops: PositiveInt = Field(
+        default=1, description="The anchors around the subgraph are at most this many edges from it."
+    )
+    position_internal: PositiveInt = Field(
+        default=66, description="The number of anchors inside the subgraph, in each layer of the position channel."
+    )
+    position_border: PositiveInt = Field(
+        default=178, description="The number of anchors from the whole graph, in each layer of the position channel."
+    )
+    structure_patches: PositiveInt = Field(
+        default=25, description="The number of patches in each layer of the structure channel."
+    )
+    patch_length: PositiveInt = Field(default=50, description="The length of the random walk whose nodes make a patch.")
+    walks: PositiveInt = Field(default=5, description="The number of random walks by which a patch is read.")
+    walk_length: PositiveInt = Field(default=10, description="The length of each of those walks.")
+    beta: Fraction = Field(default=0.65, description="The probability that a step of a walk closes a triangle.")
+    random_similarities: bool = Field(
+        default=False,
+        description="Whether messages are weighted at random, in place of by the subgraph's likeness to each anchor.",
+    )
 
     def anchor_count(self, channel: str, half: str) -> int:
         return self.structure_patches if channel == "structure" else getattr(self, f"{channel}_{half}")
