@@ -5,6 +5,7 @@ import runpy
 import numpy as np
 import pytest
 from helpers import ROOT, fit, node_lists, toy, write_folder
+from user_helpers import run
 
 import isnn
 from isnn.io.files import read_arrays
@@ -27,6 +28,13 @@ def test_the_example_in_torch_geometric_takes_a_step_for_each_batch_learns_and_p
     np.testing.assert_allclose(model.predict_proba(node_lists(dataset, [4, 9])), stored[[4, 9]], atol=1e-5)
 
 
-def test_the_example_of_a_loop_learns(tmp_path):
-    train = runpy.run_path(str(EXAMPLES / "own_loop.py"))["train"]
-    assert train(str(write_folder(toy(count=120), tmp_path / "data")), epochs=30, pretrain_epochs=10) > 0.9
+def test_the_example_of_a_loop_learns_with_the_datas_own_features(tmp_path):
+    evaluate = runpy.run_path(str(EXAMPLES / "own_loop.py"))["evaluate"]
+    assert evaluate(str(write_folder(toy(count=120), tmp_path / "data")), epochs=30, pretrain_epochs=10) > 0.9
+
+
+def test_the_example_of_a_loop_learns_where_memorising_members_does_not_help(tmp_path):
+    """`isnn example` has no features, and holds out whole families. Its largest class has two fifths of the rows."""
+    run("example", tmp_path)
+    evaluate = runpy.run_path(str(EXAMPLES / "own_loop.py"))["evaluate"]
+    assert evaluate(str(tmp_path), epochs=100) > 0.55
