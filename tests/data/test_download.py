@@ -106,7 +106,13 @@ def test_a_download_is_retried_until_it_is_right(tmp_path, serve, capsys, first)
     download.fetch_dataset(url, "toy", FILES, tmp_path)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"edge_list.txt": CONTENT}
     assert [path for path, _ in requests] == ["/toy/edge_list.txt"] * (len(first) + 1)
-    assert "100%" in capsys.readouterr().err
+    assert "%|" not in capsys.readouterr().err
+
+
+def test_a_terminal_gets_a_progress_bar(tmp_path, serve, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    download.fetch_dataset(serve(CONTENT)[0], "toy", FILES, tmp_path)
+    assert "100%|" in capsys.readouterr().err
 
 
 def test_a_line_that_keeps_dropping_gets_each_byte_once_and_never_runs_out_of_attempts(tmp_path, serve, pauses):

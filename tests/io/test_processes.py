@@ -4,7 +4,7 @@ import signal
 import subprocess
 import sys
 
-from helpers import python
+from helpers import ROOT, python
 
 
 def test_a_process_ends_with_one_that_is_killed_and_not_yet_reaped():
@@ -35,3 +35,10 @@ def test_ctrl_c_ends_a_command_with_one_sentence():
     result = python("-c", f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n{code}")
     assert result.returncode == 130
     assert result.stderr == "error: Interrupted: finished work is kept, and the same command resumes.\n"
+
+
+def test_ctrl_c_prints_nothing_from_a_job_that_is_still_importing_and_a_bug_does():
+    start = f"import sys; sys.path.insert(0, {str(ROOT / 'scripts')!r}); import library_path"
+    interrupted = python("-c", f"{start}; raise KeyboardInterrupt")
+    assert (interrupted.returncode, interrupted.stderr) == (-signal.SIGINT, "")
+    assert "Traceback" in python("-c", f"{start}; 1 / 0").stderr

@@ -75,6 +75,7 @@ class Transfer:
 
     def complete(self, check: Callable[[Path], str | None]) -> None:
         """Give the file its name once it is whole and `check` finds no fault in it."""
+        log.info(f"Downloading {self.url}")
         for _ in range(_HOPELESS_ATTEMPTS):
             self._receive_all()
             fault = check(self.part)
@@ -102,7 +103,7 @@ class Transfer:
                 raise self._failure(f"the transfer keeps breaking off, and the server can't resume it ({cause})")
             if stalls >= _HOPELESS_ATTEMPTS:
                 raise self._failure(cause)
-            log.warning(f"Resuming {self.url}, with {self.received:,} bytes in hand: {cause}")
+            log.warning(f"Resuming {self.url}, after {self.received:,} bytes, as it broke off: {cause}")
 
     def _receive(self) -> None:
         note = read_if_intact(self.note, read_json) or {}
@@ -120,8 +121,9 @@ class Transfer:
                 raise self._failure(_refusal(reply))
             is_part = reply.status_code == 206
             size = self._size_of_same_file(reply, start, note.get("size")) if is_part else self._begin(reply)
+            # With `disable=None`, only a terminal gets the bar.
             bar = tqdm(
-                desc=self.target.name, total=size, initial=self.received, unit="B", unit_scale=True, mininterval=1
+                desc=self.target.name, total=size, initial=self.received, unit="B", unit_scale=True, disable=None
             )
             with bar, self.part.open("ab") as file:
                 for chunk in reply.iter_content(1 << 16):
@@ -168,7 +170,7 @@ class Transfer:
         self.note.unlink(missing_ok=True)
 
     def _failure(self, cause: str) -> RunError:
-        kept = f" The {self.received:,} bytes so far are kept, and the same command goes on." if self.received else ""
+        kept = f" The {self.received:,} bytes so far are kept. Run it again to resume." if self.received else ""
         return RunError(f"Could not download {self.url}: {cause}.{kept}")
 
 

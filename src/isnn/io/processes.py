@@ -41,7 +41,7 @@ def end_with(pid: int) -> None:
 @cache
 def own_process() -> None:
     """Set up a process that does nothing but isnn's work. Call it before importing torch. No result changes."""
-    _collect_garbage_rarely()
+    collect_garbage_rarely()
     _keep_freed_memory()
 
 
@@ -54,10 +54,11 @@ def release_freed_memory() -> None:
         glibc.malloc_trim(0)
 
 
-def _collect_garbage_rarely() -> None:
-    """Spare the collector from searching the objects of torch's import, again and again and once more at exit.
+def collect_garbage_rarely() -> None:
+    """Spare the collector from searching the objects of large imports, again and again and once more at exit.
 
-    Without this, `isnn predict` with a small model of ISNN takes 1.26 times as long.
+    Without this, `isnn predict` with a small model of ISNN takes 1.26 times as long, and a dry run of the paper
+    1.2 times.
     """
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from isnn.errors import InputError
-from isnn.io.files import atomic_writer, digest, read_arrays, read_json, write_arrays, write_json
+from isnn.io.files import atomic_writer, digest, read_arrays, read_info, read_json, write_arrays, write_json
 from isnn.io.migrations import FORMAT_VERSION, check_version, upgrade_archive_config, upgrade_archive_file
 from isnn.methods.registry import Implementation
 from isnn.runs.identity import SCORING_VERSION, Pretraining, RunIdentity, fewest_differences
@@ -27,20 +27,26 @@ class Archive:
     """The records in a folder, to be looked up by identity."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.files = folder, read_shards(folder)
+        self.folder = folder
+        self.files: dict[Path, dict[str, Any]] = {}
         self._summaries: dict[str, DatasetSummary] = {}
         self._contents: dict[str, set[str | None]] = defaultdict(set)
         self._origins: dict[str, set[tuple[str, bool]]] = defaultdict(set)
         self._stored: dict[str, list[tuple[Path, dict[str, Any]]]] = defaultdict(list)
         self._records: dict[tuple[str, str], dict[object, Record]] = {}
-        for path, shard in self.files.items():
-            with _naming(path):
-                for name, facts in shard["datasets"].items():
-                    self._add_dataset(name, DatasetSummary.model_validate(facts["summary"]), str(path))
-                    self._contents[name].add(facts["content"])
-                for run in shard["runs"]:
-                    self._stored[run["method"]].append((path, run))
-                    self._origins[run["data"]["name"]].add((run["data"]["source"], run["data"]["swap_val_test"]))
+        for path, shard in read_shards(folder).items():
+            self._take_in(path, shard)
+
+    def _take_in(self, path: Path, shard: dict[str, Any]) -> None:
+        self.files[path] = shard
+        self._records.clear()
+        with _naming(path):
+            for name, facts in shard["datasets"].items():
+                self._add_dataset(name, DatasetSummary.model_validate(facts["summary"]), str(path))
+                self._contents[name].add(facts["content"])
+            for run in shard["runs"]:
+                self._stored[run["method"]].append((path, run))
+                self._origins[run["data"]["name"]].add((run["data"]["source"], run["data"]["swap_val_test"]))
 
     def summary(self, dataset: PlannedDataset, unhashed_too: bool) -> DatasetSummary | None:
         """Return what preparing this dataset gives, if the archive's runs were on it.
@@ -89,7 +95,8 @@ class Archive:
                 datasets[job.dataset.name] = {"summary": summary.model_dump(), "content": job.dataset.content}
                 runs[job.dataset.name, record.key] = _archived_form(record, job.dataset)
         if runs:
-            write_shard(self.folder, datasets, list(runs.values()))
+            path = write_shard(self.folder, datasets, list(runs.values()))
+            self._take_in(path, _read_shard(path))
             if self._config_file.exists():
                 experiments = [*experiments, *self.stored_config().selected_experiments]
             selected = [name for name in config.experiment_settings if name in experiments]
@@ -102,11 +109,12 @@ class Archive:
 
     def add_features(self, path: Path, dataset_sha256: str, pretraining: Pretraining) -> None:
         """Keep pretrained features that runs here had, as another processor or a GPU would not pretrain the same."""
+        if read_info(path)["source"] != "pretrained" or self.features_file(dataset_sha256, pretraining):
+            return
         arrays, info = read_arrays(path)
         sha256 = digest(arrays["features"])
-        runs = (run for shard in read_shards(self.folder).values() for run in shard["runs"])
-        were_used = any(run["provenance"]["features_sha256"] == sha256 for run in runs)
-        if info["source"] == "pretrained" and were_used and not self.features_file(dataset_sha256, pretraining):
+        runs = (run for shard in self.files.values() for run in shard["runs"])
+        if any(run["provenance"]["features_sha256"] == sha256 for run in runs):
             name = f"{_features_prefix(dataset_sha256, pretraining)}{sha256[:16]}.safetensors"
             write_arrays(self.folder / name, arrays, info)
 
@@ -125,7 +133,7 @@ class Archive:
         if self._summaries.setdefault(name, summary).sha256 != summary.sha256:
             raise InputError(
                 f"{source} has runs on other data or other splits than the rest of {self.folder}, under the "
-                f"same name {name!r}. They can't be merged: give them a `records` folder of their own."
+                f"same name {name!r}. They can't be merged, so set the key `records` to another folder."
             )
 
 
@@ -196,11 +204,13 @@ def _naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is not as `export` wrote it ({cause}). Copy it again, or remove it.") from None
 
 
-def write_shard(folder: Path, datasets: dict[str, Any], runs: list[dict[str, Any]]) -> None:
+def write_shard(folder: Path, datasets: dict[str, Any], runs: list[dict[str, Any]]) -> Path:
     content = {"format_version": FORMAT_VERSION, "datasets": datasets, "runs": runs}
     text = json.dumps(content, separators=(",", ":"), allow_nan=False)
-    with atomic_writer(folder / f"{digest(text)[:16]}{_SUFFIX}") as file:
+    path = folder / f"{digest(text)[:16]}{_SUFFIX}"
+    with atomic_writer(path) as file:
         file.write(gzip.compress(text.encode(), mtime=0))
+    return path
 
 
 def read_shards(folder: Path) -> dict[Path, dict[str, Any]]:
