@@ -1,4 +1,18 @@
-"""Subgraph classification with the Implicit Subgraph Neural Network.
+"""Classifies subgraphs of one large graph, with the Implicit Subgraph Neural Network (ISNN) and other methods.
+
+A subgraph is given as a collection of the graph's nodes, which are its members. `SubgraphClassifier` learns from
+subgraphs whose class is known, and gives a class to new ones. `load_dataset` reads a graph and its subgraphs from
+files, and `make_dataset` takes them as Python objects.
+
+Example:
+    >>> import networkx as nx
+    >>> import isnn
+    >>> graph = nx.barbell_graph(20, 0)  # Two dense parts, with the nodes 0 to 19 and 20 to 39.
+    >>> subgraphs = [[node, node + 1] for node in range(0, 40, 2)]
+    >>> labels = ["left"] * 10 + ["right"] * 10
+    >>> model = isnn.SubgraphClassifier("label_propagation", graph=graph).fit(subgraphs, labels)
+    >>> model.predict([[0, 5, 9], [25, 30]]).tolist()
+    ['left', 'right']
 
 The names in `__all__` are the public API, and everything else may change. They are imported on first use,
 so that importing the package loads neither torch nor pandas.

@@ -4,11 +4,34 @@ import errno
 
 
 class InputError(ValueError):
-    """A file, option or setting is wrong. The command line exits with status 2."""
+    """A file, an option or a setting is wrong, and the message says which. A command then exits with status 2.
+
+    Example:
+        >>> import isnn
+        >>> try:
+        ...     isnn.load_dataset("no_such_folder")
+        ... except isnn.InputError as error:
+        ...     print(error)
+        no_such_folder is not a folder. ...
+    """
 
 
 class RunError(RuntimeError):
-    """The input was fine, but the work could not be done. The command line exits with status 1."""
+    """The input was fine, but the work could not be done. A command then exits with status 1.
+
+    A download may have failed, or training may have diverged, or a file may not be what it should be.
+
+    Example:
+        >>> from pathlib import Path
+        >>> import isnn
+        >>> Path("mirror/ppi_bp").mkdir(parents=True)
+        >>> Path("mirror/ppi_bp/edge_list.txt").touch()
+        >>> try:
+        ...     isnn.load_dataset("ppi_bp", data_mirror="mirror")
+        ... except isnn.RunError as error:
+        ...     print(error)
+        mirror/ppi_bp/edge_list.txt is the wrong file: it is empty.
+    """
 
 
 class DamagedFileError(RunError):

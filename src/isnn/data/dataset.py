@@ -58,7 +58,28 @@ class Grouping(Value):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """A graph and its subgraphs. Make one with `load_dataset` or `make_dataset`."""
+    """A graph and its subgraphs, with their labels and their splits. Make one with `load_dataset` or `make_dataset`.
+
+    `SubgraphClassifier.fit` takes it. Of its attributes, only these will stay as they are in later releases.
+
+    Attributes:
+        node_ids: The nodes' ids, as text.
+        subgraph_ids: The subgraphs' names, as text.
+        classes: The classes' names, as text.
+        task: `"binary"`, `"multiclass"`, or `"multilabel"` if a training subgraph has several labels.
+
+    Example:
+        >>> import networkx as nx
+        >>> import isnn
+        >>> dataset = isnn.make_dataset(nx.path_graph(8), [[0, 1], [2, 3], [4, 5], [6, 7]], ["a", "a", "b", "b"])
+        >>> dataset.subgraph_ids, dataset.classes, dataset.task
+        (('0', '1', '2', '3'), ('a', 'b'), 'binary')
+        >>> dataset.summary()["edges"]
+        7
+        >>> dataset.to_pyg().members  # A subgraph's number stands above each of its nodes.
+        tensor([[0, 0, 1, 1, 2, 2, 3, 3],
+                [0, 1, 2, 3, 4, 5, 6, 7]])
+    """
 
     node_ids: tuple[str, ...]
     adjacency: csr_array

@@ -44,14 +44,16 @@ def make_dataset(
         graph: A networkx graph, a torch-geometric `Data` or a square SciPy matrix.
         subgraphs: Collections of nodes, or a mapping or a pandas Series from names to them. Or a DataFrame, with those
             in the column `nodes` and with covariates.
-        labels: For each subgraph a class, a collection of classes, a multi-hot row or a missing value. A mapping
-            or a pandas object is matched with named subgraphs by name. A DataFrame's columns name the classes.
-        splits: `train`, `val` or `test` for each subgraph, matched like `labels`. By default they are made.
-        groups: A group for each subgraph, matched like `labels`, which the splits keep whole. By default, and with
-            `"overlap"`, relatives stay together. With `"none"` the splits are random.
+        labels: For each subgraph a class, a collection of classes, or `None` if it has no label. It may also be a
+            table of 0 and 1 with a column for each class. If the subgraphs have names, a mapping or a pandas object
+            is matched with them by name.
+        splits: `train`, `val` or `test` for each subgraph, matched like `labels`. By default they are drawn.
+        groups: A group for each subgraph, matched like `labels`, whose subgraphs are held out together. Those that
+            share many members stay together in any case, and `"overlap"` asks for only that. With `"none"`, subgraphs
+            are held out at random.
         times: A date or a number for each subgraph, matched like `labels`. The latest subgraphs are then the test rows.
-        features: One row a node, in the graph's order. A DataFrame is matched by its index. By default it is the
-            `x` of a `Data`.
+        features: A row of numbers for each node, in the graph's order. A DataFrame is matched by its index. By default
+            they are the `x` of a `Data`.
         unknown_nodes: Whether a member that the graph lacks is an `"error"`, is left out (`"drop"`), or becomes
             a node with no edge (`"isolate"`).
         directed: Whether the edges have a direction. By default the object says so: a DiGraph has one, and so has a
@@ -67,6 +69,14 @@ def make_dataset(
 
     Raises:
         InputError: The arguments are wrong, or do not fit each other.
+
+    Example:
+        >>> import networkx as nx
+        >>> import isnn
+        >>> subgraphs = {"a": [0, 1], "b": [2, 3], "c": [6, 7], "d": [8, 9], "new": [4, 5]}
+        >>> labels = {"a": "left", "b": "left", "c": "right", "d": "right", "new": None}
+        >>> isnn.make_dataset(nx.path_graph(10), subgraphs, labels)
+        <Dataset: 10 nodes, 5 subgraphs, binary>
     """
     items, named = named_subgraphs(subgraphs)
     for item, names in zip(items, _label_sets(labels, items, named), strict=True):
