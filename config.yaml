@@ -222,7 +222,7 @@ experiment_settings:
     untuned: [isnn]
     metrics: [micro_f1, auroc]
     cross_validated: true
-  # The second look at them. docs/verdicts.md has the rules of this experiment, and of the four after the next.
+  # The same with ten seeds in each fold. docs/verdicts.md has the rules of this experiment and of those that follow.
   cv_edges_again:
     <<: *cv_edges
     methods: [isnn, isnn_position, isnn_neighborhood, isnn_structure, isnn_random, isnn_empty]

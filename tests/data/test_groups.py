@@ -107,7 +107,7 @@ def test_a_column_that_looks_like_a_group_is_named_and_one_that_renames_the_clas
 
 def test_a_group_column_that_names_the_classes_is_refused_with_the_way_out(tmp_path):
     folder_of(tmp_path, np.arange(120).reshape(40, 3), np.arange(40) % 2, group=["case", "control"] * 20)
-    with pytest.raises(isnn.InputError, match=r'one group of a whole class.*groups="overlap"'):
+    with pytest.raises(isnn.InputError, match=r'nearly all of a class into one group.*groups="overlap"'):
         isnn.load_dataset(tmp_path)
 
 

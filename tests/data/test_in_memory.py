@@ -110,7 +110,7 @@ def test_networkx_torch_geometric_and_scipy_give_the_same_dataset():
         ({"graph": np.eye(3)}, "Expected a networkx graph"),
         ({"graph": sp.csr_array(-np.eye(3))}, "weight -1"),
         ({"subgraphs": [[0], [9], [2]]}, "Subgraph 1: the node '9'"),
-        ({"subgraphs": [[0], [], [2]]}, "Subgraph 1: the subgraph has no nodes"),
+        ({"subgraphs": [[0], [], [2]]}, "Subgraph 1: no members are given"),
         ({"subgraphs": [0, 1, 2]}, "Subgraph 0: expected a collection"),
         ({"subgraphs": np.eye(3, dtype=int)}, "are masks"),
         ({"subgraphs": list(torch.eye(3, dtype=bool))}, "are masks"),

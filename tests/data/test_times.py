@@ -87,8 +87,11 @@ def test_training_leaves_out_the_relatives_and_the_groups_of_the_latest(tmp_path
     [
         ({"date": [f"{1 + day % 12}/{1 + day // 12}/2024" for day in DAYS]}, "may start with its day or its month"),
         ({"date": ["13/01/2024", "01/13/2024"] * 25}, "starts with its month, and '13/01/2024' with its day"),
-        ({"date": [*written("%Y-%m-%d")[1:], "soon"]}, "line 51: the time 'soon' is no date"),
-        ({"date": DAYS, "group": DAYS % 5}, "40 of the 40 earlier ones are in a group with one of the latest"),
+        ({"date": [*written("%Y-%m-%d")[1:], "soon"]}, "line 51: the time 'soon' is not a date"),
+        (
+            {"date": DAYS, "group": DAYS % 5},
+            "40 of the 40 earlier ones share a group, or many members, with one of the latest",
+        ),
         ({"date": np.arange(ROWS) % 2}, "fewer than two classes to train on before '1'"),
     ],
 )

@@ -95,7 +95,7 @@ def test_the_builds_that_it_recommends_have_kernels_for_those_gpus_by_torchs_own
 def test_only_the_device_that_is_asked_for_has_to_work(machine):
     machine.gpus(H100, V100)
     assert [gpus.check_gpus(device).usable for device in ("auto", "cuda:0", "cuda:1")] == [[0], [0], []]
-    assert "ok       GPU 0 (H100, 32.0 GB, capability 9.0, driver 580.65.06) ran a kernel" in doctor("device=cpu")
+    assert "ok       GPU 0 (H100, 32.0 GB, capability 9.0, driver 580.65.06) passed a test" in doctor("device=cpu")
     assert "device=cuda:5 names no GPU that works" in doctor("--config", "device=cuda:5", status=1)
 
 
@@ -127,7 +127,7 @@ def test_locks_are_tried_and_not_assumed(monkeypatch):
     monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
     assert "mounted with localflock" in storage.check_locks().text
     for flock, level, text in [
-        (fails_with(errno.ENOSYS), "note", "locks there are leases"),
+        (fails_with(errno.ENOSYS), "note", "a lock there is a file that expires"),
         (fails_with(errno.EROFS), "problem", "Read-only"),
         (lambda *arguments: None, "problem", "the same lock twice"),
     ]:
@@ -140,7 +140,7 @@ def test_data_is_looked_for_here_in_a_mirror_and_on_request_at_its_server(tmp_pa
     mirror = ["--config", "preset=ppi_bp", f"data_mirror={tmp_path}/mirror"]
     assert "mirror/ppi_bp/edge_list.txt: there is no such file" in doctor(*mirror, status=1)
     write_folder(toy(), tmp_path / "mirror/ppi_bp")
-    assert "ok       ppi_bp can be had from" in doctor(*mirror)
+    assert "ok       ppi_bp can be fetched from" in doctor(*mirror)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
@@ -165,7 +165,7 @@ def test_slurms_accounts_time_limits_and_lack_of_gpus_are_read(machine):
     machine.program("sbatch", f'[ "$1" = --test-only ] || exit 9; case "$*" in {cases}esac')
     output = doctor()
     assert "short (default, no GPUs, at most 30 minutes), long (no GPUs, at most 3,600 minutes), any (no" in output
-    assert "your accounts are: lab." in output and "use: --config device=cpu" in output
+    assert "your accounts are: lab." in output and "add: --config device=cpu" in output
     assert "Use: --config slurm_account=lab" in doctor("slurm_account=other", "device=cpu", status=1)
     limits = {
         name: slurm.within_time_limit(1440, plan_of(preset="demo", slurm_partition=name).config, gpu=False)

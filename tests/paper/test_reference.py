@@ -73,7 +73,7 @@ def test_a_method_added_to_the_committed_runs_is_the_only_one_trained(tmp_path, 
 def test_a_setting_that_defeats_reuse_is_named(tmp_path):
     config = {"preset": "benchmark", "reuse": "reference", "datasets": "density", "epochs": 5}
     output = snakemake(tmp_path, config, "--dry-run")
-    assert re.search(r"`reuse` has runs of .* that can't be taken, as epochs is 1500 there and 5 now", output)
+    assert re.search(r"The runs of .* of `reuse` can't be taken, as epochs was 1500 and is now 5", output)
 
 
 def cell(table, column="mean", **where):

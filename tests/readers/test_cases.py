@@ -92,7 +92,7 @@ REFUSALS = {
     "matrix-from-zero": ("first row is the node 0 or the node 1.*--format rows-from-0", {"format": ["rows-from-0"]}),
     "netfile-counted": ("is a Pajek file", None),
     "opaque-edge-index": ("is a NumPy array", None),
-    "repeated-name": ("line 5: 'p1' is named again.*--format merge-rows", {"format": ["merge-rows"]}),
+    "repeated-name": ("line 5: 'p1' is listed again.*--format merge-rows", {"format": ["merge-rows"]}),
     "sif": ("For SIF, give --format sif", {"format": ["sif"]}),
     "size-column-clusters": ("'Nodes', 'Node IDs' .*--column nodes=", {"column": ["nodes=Node IDs"]}),
     "stacked-commons": ("line 15: .*second table", None),

@@ -60,7 +60,7 @@ def test_pandas_can_mark_numbers_as_categories():
 
 def test_inspect_describes_them_and_names_the_option_for_unused_columns(tmp_path):
     folder_of(tmp_path, CLEAN)
-    assert "'age', 'sex', which have no role; to use one, give --covariates NAME" in run("inspect", tmp_path).stdout
+    assert "'age', 'sex', which are not used; to use one, give --covariates NAME" in run("inspect", tmp_path).stdout
     output = run("inspect", tmp_path, "--covariates", "age,sex").stdout
     assert "age (numbers, 1 gap), sex (2 categories, 1 gap)" in output and "no role" not in output
 
@@ -72,8 +72,8 @@ MANY = "subgraph,nodes,label,age\n" + "".join(f"s{row},{1 + row % 3},{'xy'[row %
     ("text", "names", "message"),
     [
         (CLEAN, "agee", "no column 'agee', to take as a covariate. Did you mean 'age'"),
-        (CLEAN, "age,Label", "the column 'label' has the role label, so it can't be a covariate"),
-        (CLEAN, "split", "has the role split"),
+        (CLEAN, "age,Label", "the column 'label' is read as the label, so it can't be a covariate"),
+        (CLEAN, "split", "is read as the split"),
         (CLEAN.replace("41.5", "inf"), "age", "line 2: the value of 'age' 'inf' is infinite"),
         (MANY + "last,1,x,>89\n", "age", "line 32: the value of 'age' '>89' is not a number"),
         (CLEAN.replace("60", "about 60"), "age", "line 5: the value of 'age' 'about 60' is not a number"),

@@ -72,7 +72,7 @@ def test_a_gene_that_the_graph_lacks_is_an_unknown_member_and_an_outcome_is_none
     frame.insert(2, "KRAS", 1)
     contents = read_patients(tmp_path, {"subgraphs.csv": frame.to_csv(), "labels.csv": LABELS}, unknown_nodes="isolate")
     assert set(contents.graph.node_ids) == {*GENES, "KRAS"}
-    assert "'died' are no nodes of the graph" in caplog.text
+    assert "'died' are not nodes of the graph" in caplog.text
 
 
 def test_columns_that_describe_the_genes_are_no_subgraphs(tmp_path):
@@ -141,5 +141,5 @@ def test_correlations_need_a_threshold_and_a_cut_off_table_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"the weight '-0.1' .*--where 'value>0'"):
         adjacency(tmp_path, WEIGHTS.replace(0, -0.1).to_csv())
     np.testing.assert_array_equal(adjacency(tmp_path, WEIGHTS.replace(0, -0.1).to_csv(), where="value>0.3"), WEIGHTS)
-    with pytest.raises(InputError, match="4 rows and 5 columns, and 'B2M' is not among both"):
+    with pytest.raises(InputError, match="4 rows and 5 columns, and 'B2M' is not both a row and a column"):
         adjacency(tmp_path, WEIGHTS[:4].to_csv())

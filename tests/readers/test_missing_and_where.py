@@ -140,7 +140,7 @@ def test_a_subgraph_goes_with_all_its_rows_in_either_file(tmp_path, caplog):
         ("label>1", "line 2: the value of 'label' 'a' is not a number"),
         ("lable=a", "no column 'lable' .* Did you mean 'label'"),
         ("label=z", "no row meets --where label=z. It has values such as 'a', 'b'"),
-        ("3=a", "Say which file the place is in"),
+        ("3=a", "needs its file's name before it"),
     ],
 )
 def test_a_bad_condition(tmp_path, where, message):

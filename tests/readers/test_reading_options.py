@@ -59,7 +59,8 @@ def test_files_and_columns_keep_their_own_names(published, monkeypatch, caplog):
     dataset = load_dataset(published, features=published / "vectors.txt", **OPTIONS)
     assert_clean(dataset)
     np.testing.assert_array_equal(dataset.features, FEATURES)
-    assert "lacks 2 of 6 distinct members: '77', '78'. Dropped 3 of 10 memberships, from 2 subgraphs" in caplog.text
+    assert "lacks 2 of 6 distinct members: '77', '78'. They were left out of 2 subgraphs" in caplog.text
+    assert "takes away 3 of the 10 members" in caplog.text
     assert "Dropped 1 subgraph with no member in the graph (1 labelled): 'lost'" in caplog.text
     monkeypatch.chdir(published)
     assert_clean(load_dataset(**OPTIONS))
@@ -118,7 +119,7 @@ def test_inspect_says_how_each_file_was_read(published):
         ({"column": [*COLUMNS, "node=gene"]}, "no column 'gene'"),
         ({"column": [*COLUMNS, "fold=topic"]}, "cannot be both the label and the fold"),
         ({"column": COLUMNS[1:]}, "name both ends"),
-        ({"column": ["source=x", *COLUMNS[1:]]}, "network.tsv: No two columns"),
+        ({"column": ["source=x", *COLUMNS[1:]]}, "network.tsv: The header does not show"),
         ({"edges": "absent.tsv"}, "There is no file .*absent.tsv"),
         ({"edges": None}, "has no edge list.*edges=.FILE.. It holds network.tsv"),
         ({"unknown_nodes": "skip"}, "unknown_nodes: .*'drop'"),
@@ -151,7 +152,7 @@ def test_a_text_table_outranks_a_workbook_and_features_can_be_declined(tmp_path)
         ("ENSG00000001 ENSG00000002", "ENSG00000001.4 ENSG00000002.12", "a version number"),
         ("007 008", "7 8", "leading zeros"),
         ("1 2", "0 1", "count nodes from 0"),
-        ("7157 472", "TP53 ATM", "another kind of id.*The nodes are '472', '7157'"),
+        ("7157 472", "TP53 ATM", "another kind of id.*The graph's nodes are '472', '7157'"),
     ],
 )
 @pytest.mark.parametrize("policy", ["error", "drop", "isolate"])

@@ -119,7 +119,7 @@ def test_sigterm_during_feature_pretraining_resumes_to_the_same_features(tmp_pat
         fit(dataset, tmp_path / "stopped", "mlp", epochs=9)
     with caplog.at_level(logging.INFO):
         fit(dataset, tmp_path / "stopped", "mlp", epochs=9)
-    assert "Resuming the node features after epoch 4." in caplog.text and len(calls) == 9
+    assert "Resuming the pretraining of the node features after epoch 4." in caplog.text and len(calls) == 9
     assert len({(tmp_path / run / "features.safetensors").read_bytes() for run in ("straight", "stopped")}) == 1
     assert not list(tmp_path.glob("*/*.checkpoint"))
 
@@ -130,7 +130,7 @@ def test_a_finished_run_is_not_trained_again_and_other_settings_are_refused(tmp_
     monkeypatch.setattr(stages, "train", pytest.fail)
     assert fit(toy(), tmp_path)["metrics"] == record["metrics"]
     for changes, named in [
-        ({"gamma": 0.5}, "gamma is 0.01 there and 0.5 now"),
+        ({"gamma": 0.5}, "gamma was 0.01 and is now 0.5"),
         ({"seed": 1}, "seed"),
         ({"method": "mlp"}, "mlp"),
     ]:

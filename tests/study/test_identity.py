@@ -45,7 +45,7 @@ def test_a_folder_of_another_version_counts_if_it_is_finished_and_is_otherwise_r
     monkeypatch.setattr(registry, "_built_in", registry._built_in.__wrapped__)
     assert fit(toy(), tmp_path, "mlp")["method_version"] == "1" and "An earlier version of mlp trained" in caplog.text
     (tmp_path / "outcome.safetensors").unlink()
-    with pytest.raises(isnn.InputError, match="method_version is 1 there and 2 now"):
+    with pytest.raises(isnn.InputError, match="the method's version was 1 and is now 2"):
         fit(toy(), tmp_path, "mlp")
 
 

@@ -115,10 +115,10 @@ def test_the_floor_reads_no_edge_list_and_refuses_a_method_that_needs_one():
     [
         ({"epoch": 3}, "unknown key 'epoch'. Did you mean 'epochs'"),
         ({"seeds": 0}, "seeds: .*not 0"),
-        ({"seeds": True}, "seeds: true or false"),
+        ({"seeds": True}, "seeds: it can't be true or false"),
         ({"epochs": 2.5}, "epochs: .*not 2.5"),
         ({"preset": "dmeo"}, "no preset 'dmeo'. Did you mean 'demo'"),
-        ({"datasets": "ppi"}, "datasets: 'ppi' is no known dataset"),
+        ({"datasets": "ppi"}, "datasets: 'ppi' is neither a known dataset"),
         ({"datasets": []}, "datasets: "),
         ({"methods": "isnn,glas"}, "methods: there is no 'glas'. Did you mean 'glass'"),
         ({"methods": "glass", "experiments": "table8"}, "none of these methods"),

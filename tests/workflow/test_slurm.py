@@ -161,7 +161,7 @@ def test_the_doctor_and_the_workflow_foresee_a_refusal_and_their_remedy_works(tm
     refused = python("-m", "isnn", "doctor", "--config", "preset=demo", "slurm_partition=gpu", cwd=tmp_path)
     assert refused.returncode == 1
     assert "debug (default, GPUs, no time limit), chosen (GPUs, at most 12 minutes)" in refused.stdout
-    assert "SLURM shows no accounting" in refused.stdout
+    assert "SLURM keeps no accounts" in refused.stdout
     assert "refuse a job with no GPU in the partition gpu: sbatch: error: This partition is for" in refused.stdout
     (remedy,) = re.findall(r"Use: (.*)", refused.stdout)
     assert remedy == "--config slurm_partition=debug slurm_gpu_partition=gpu"

@@ -171,7 +171,7 @@ def test_prune_lists_first_and_deletes_only_when_confirmed(finished, checkout):
     for arguments in (["prune"], ["prune", "--dry-run"]):
         output = snakemake(finished, CONFIG | {"epochs": 90}, *arguments, checkout=checkout)
         assert all(str(path.parents[1].relative_to(finished)) in output for path in before)
-        assert "epochs is 9 there and 90 now" in output and outcomes(finished) == before
+        assert "epochs was 9 and is now 90" in output and outcomes(finished) == before
     # Neither a choice of methods nor fewer seeds gives up a run.
     narrow = {"methods": ["mlp"], "seeds": 1, "confirm": True, "method_settings": {"mlp": {"params": {"lr": 1}}}}
     assert "with 3 runs, were deleted" in snakemake(finished, CONFIG | narrow, "prune", checkout=checkout)

@@ -82,7 +82,7 @@ def test_the_reports_rule_graph_is_snakemakes(tmp_path):
     ("config", "target", "message"),
     [
         ({"sedes": 3}, "all", "unknown key 'sedes'. Did you mean 'seeds'?"),
-        ({"methods": "glass"}, "table8", "nothing of table8 is run with these `methods`"),
+        ({"methods": "glass"}, "table8", "table8 has no run with the `methods`"),
         ({"experiment_settings": {"train": {"methods": "mlp"}}}, "all", "the workflow has the name 'train'"),
     ],
 )

@@ -27,7 +27,7 @@ rule precompute:
         job=told.job,
         what=told.job_in_words,
     message:
-        "Precompute {params.what}"
+        "Prepare to train {params.what}"
     script:
         "../../scripts/stage.py"
 
@@ -91,7 +91,7 @@ rule hybrid_graph:
         job=told.job,
         what=told.job_in_words,
     message:
-        "Build the hybrid graph of {params.what}"
+        "Join the supernodes of {params.what}"
     script:
         "../../scripts/stage.py"
 

@@ -141,7 +141,7 @@ def other_groups_advice(dataset: Dataset, spell: Spell) -> str:
     """Return a sentence for the end of a message that the user's groups can't be split."""
     if dataset.grouping.origin != "column":
         return ""
-    return f" To keep only relatives together, give {spell(groups=BY_OVERLAP)}."
+    return f" To keep together only the subgraphs that share many members, give {spell(groups=BY_OVERLAP)}."
 
 
 def _for_all_rows(dataset: Dataset, labelled: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -192,7 +192,7 @@ def _units(dataset: Dataset, rows: np.ndarray) -> tuple[str, int]:
     count = len(np.unique(dataset.groups[rows]))
     if dataset.grouping.origin == "column":
         return f"The column {shown(dataset.grouping.column)} makes {counted(count, 'group')}", count
-    return f"The labelled subgraphs make {counted(count, 'group')} of relatives", count
+    return f"Subgraphs that share many members stay together, which makes {counted(count, 'group')}", count
 
 
 def _fold_count(dataset: Dataset, rows: np.ndarray, wanted: int | None, spell: Spell) -> int:

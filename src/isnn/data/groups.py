@@ -39,8 +39,8 @@ def column_groups(subgraphs: Sequence[Subgraph]) -> np.ndarray:
     cells = [group_name(subgraph.group) for subgraph in subgraphs]
     if alone := [subgraph.name for subgraph, cell in zip(subgraphs, cells, strict=True) if cell is None]:
         log.warning(
-            f"No group is given for {counted(len(alone), 'labelled subgraph')}, which only stay with their relatives: "
-            f"{some(alone)}."
+            f"No group is given for {counted(len(alone), 'labelled subgraph')}, such as {some(alone)}. "
+            "Each stays together only with subgraphs that share many of its members."
         )
     return _numbered([cell and cell.casefold().rstrip(".") for cell in cells])
 

@@ -107,5 +107,5 @@ def _entries(y: Any) -> list[Any]:
     if getattr(y, "ndim", 1) == 2:
         return as_array(y)[:, 0].tolist()
     if isinstance(y, str) or not hasattr(y, "__len__") or getattr(y, "ndim", 1) != 1:
-        raise InputError(f"`y` must have one entry a subgraph, and is {type(y).__name__}.")
+        raise InputError(f"`y` must have one entry for each subgraph, and is {type(y).__name__}.")
     return y.tolist() if hasattr(y, "tolist") else list(y)

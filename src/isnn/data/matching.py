@@ -30,7 +30,7 @@ def one_each(values: Any, subgraphs: list[Subgraph], named: bool, argument: str)
             )
     values = unwrapped(values)
     if (axes := getattr(values, "ndim", 1)) != 1:
-        raise InputError(f"`{argument}` has {axes} axes. Give one entry a subgraph.")
+        raise InputError(f"`{argument}` has {axes} axes. Give one entry for each subgraph.")
     listed = plain_list(values)
     if len(listed) != len(subgraphs):
         raise InputError(f"There are {len(subgraphs)} subgraphs and {len(listed)} {argument}.")

@@ -33,7 +33,11 @@ log = logging.getLogger(__name__)
 _LATEST_SHARE = 0.2
 # A model that trains on less than this share of the earlier rows says little about one that trains on all.
 _LEAST_SHARE_KEPT = 0.25
-_KEPT_TOGETHER = {"column": "each group", "folds": "each of your folds", "relatives": "relatives"}
+_KEPT_TOGETHER = {
+    "column": "Each group is kept together.",
+    "folds": "Each of your folds is kept together.",
+    "relatives": "Relatives, which are subgraphs that share many members, are kept together.",
+}
 
 
 def given_splits(contents: Contents) -> np.ndarray:
@@ -41,7 +45,7 @@ def given_splits(contents: Contents) -> np.ndarray:
     splits = np.where(contents.labels.any(axis=1), TRAIN, UNLABELLED).astype(np.int8)
     unlabelled = (subgraph for subgraph in contents.subgraphs if not subgraph.labels)
     if unused := next((subgraph for subgraph in unlabelled if subgraph.split in ("train", "val")), None):
-        log.warning(f"{unused.where}: a subgraph in {unused.split} has no label. All such are only predicted.")
+        log.warning(f"{unused.where}: a subgraph in {unused.split} has no label. Such subgraphs are only predicted.")
     if _has_splits(contents):
         for row in np.flatnonzero(splits == TRAIN):
             subgraph = contents.subgraphs[row]
@@ -132,12 +136,12 @@ def _without_relatives_of_the_latest(dataset: Dataset, contents: Contents) -> Da
     if len(dataset.rows("train")) >= _LEAST_SHARE_KEPT * earlier:
         return dataset
     has_groups = dataset.grouping.origin == "column"
-    tie = "are in a group with one of the latest, or are its relatives" if has_groups else "have a later relative"
+    tie = "share a group, or many members," if has_groups else "share many members"
     option = contents.options.spell(groups=BY_OVERLAP if has_groups else NO_GROUPS)
     raise InputError(
         f"{contents.source} can't be tested on its latest subgraphs: {dataset.grouping.left_out:,} of the {earlier:,} "
-        f"earlier ones {tie}, which leaves too few to train on. If new subgraphs will have such ties to old ones too, "
-        f"give {option}. {_ignoring_time(contents)}"
+        f"earlier ones {tie} with one of the latest, and leaving those out leaves too few to train on. "
+        f"If new subgraphs will have such ties to old ones too, give {option}. {_ignoring_time(contents)}"
     )
 
 
@@ -152,11 +156,12 @@ def _with_drawn_splits(dataset: Dataset, contents: Contents, validates: bool) ->
     if not sizes[TEST] and dataset.groups is not None:
         log.warning(f"{contents.source} has too few unrelated subgraphs to keep any for testing.")
     validation = f", {sizes[VAL]:,} for validation" if validates else ""
-    left_out = dataset.grouping.left_out
+    note = ""
+    if left_out := dataset.grouping.left_out:
+        note = f" Training leaves out {counted(left_out, 'subgraph')} with many members in common with a tested one."
     log.info(
-        f"{contents.source} gives no splits, so the labelled subgraphs are split by class{_kept_together(dataset)}: "
-        f"{sizes[TRAIN]:,} for training{validation} and {sizes[TEST]:,} for testing."
-        + (f" Training leaves out {counted(left_out, 'relative')} of the test rows." if left_out else "")
+        f"{contents.source} gives no splits, so each class is split at random: "
+        f"{sizes[TRAIN]:,} for training{validation} and {sizes[TEST]:,} for testing.{_kept_together(dataset)}{note}"
     )
     return dataset
 
@@ -165,8 +170,8 @@ def _with_drawn_validation_rows(dataset: Dataset, contents: Contents) -> Dataset
     count = len(dataset.rows("train"))
     dataset = _drawn(dataset, contents, test_rows_too=False)
     log.info(
-        f"{contents.source} has no validation rows, so a stratified {len(dataset.rows('val')):,} of the "
-        f"{count:,} training rows are used{_kept_together(dataset)}."
+        f"{contents.source} has no validation rows, so {len(dataset.rows('val')):,} of the {count:,} training rows are "
+        f"set aside for validation, from each class alike.{_kept_together(dataset)}"
     )
     return dataset
 
@@ -180,7 +185,7 @@ def _drawn(dataset: Dataset, contents: Contents, test_rows_too: bool) -> Dataset
 
 
 def _kept_together(dataset: Dataset) -> str:
-    return "" if dataset.groups is None else f", with {_KEPT_TOGETHER[dataset.grouping.origin]} kept together"
+    return "" if dataset.groups is None else f" {_KEPT_TOGETHER[dataset.grouping.origin]}"
 
 
 def _check_classes(dataset: Dataset, contents: Contents) -> None:
@@ -194,8 +199,8 @@ def _check_classes(dataset: Dataset, contents: Contents) -> None:
         )
     if trained.sum() < 2 and grouping.inseparable and grouping.origin == "column":
         raise InputError(
-            f"The column {shown(grouping.column)} makes one group of a whole class, so no group can be held "
-            f"out.{other_groups_advice(dataset, contents.options.spell)}"
+            f"The column {shown(grouping.column)} puts nearly all of a class into one group. Holding that group out "
+            f"would leave nothing of the class to train on.{other_groups_advice(dataset, contents.options.spell)}"
         )
     if trained.sum() < 2 or len(dataset.rows("train")) == 1:
         raise InputError(
@@ -229,5 +234,5 @@ def _warn_of_repeats(dataset: Dataset, subgraphs: Sequence[Subgraph]) -> None:
         here, there = (SPLITS[split] for split in dataset.splits[[row, first]])
         log.warning(
             f"{subgraphs[row].where}: this subgraph is in two splits: {here} here, and {there} at "
-            f"{subgraphs[first].where}. Subgraphs that are repeated so: {len(repeats)}."
+            f"{subgraphs[first].where}. In all, that is so for {counted(len(repeats), 'subgraph')}."
         )

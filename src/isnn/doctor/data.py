@@ -26,7 +26,9 @@ def check_data(plan: Plan, ask_servers: bool) -> Iterator[Finding]:
     if present:
         yield Finding("ok", f"No download is needed for {', '.join(present)}.")
     if unasked:
-        yield Finding("note", f"{', '.join(unasked)} will be downloaded.", "To ask the servers, add: --downloads")
+        yield Finding(
+            "note", f"{', '.join(unasked)} will be downloaded.", "To check that the servers answer, add: --downloads"
+        )
 
 
 def download_bytes(plan: Plan) -> int:
@@ -58,5 +60,5 @@ def _check_sources(name: str, sources: list[str]) -> Finding:
             fault = None if local_path(source).is_file() else "there is no such file"
         if fault:
             remedy = "Copy the files to FOLDER/<dataset>/, and use: --config data_mirror=FOLDER"
-            return Finding("problem", f"{name} can't be had from {source}: {fault}.", remedy)
-    return Finding("ok", f"{name} can be had from {sources[0]}.")
+            return Finding("problem", f"{name} can't be fetched from {source}: {fault}.", remedy)
+    return Finding("ok", f"{name} can be fetched from {sources[0]}.")

@@ -79,7 +79,7 @@ def _describe(torch: dict[str, Any], seen: Sequence[_DriverGpu], remedy: str) ->
         if gpu["fault"]:
             findings.append(Finding("problem", f"{text} fails on {build}: {gpu['fault']}.", remedy))
         else:
-            findings.append(Finding("ok", f"{text} ran a kernel of {build}."))
+            findings.append(Finding("ok", f"{text} passed a test with {build}."))
     return findings
 
 

@@ -76,7 +76,7 @@ def check_slurm(config: Config, job_mb: dict[bool, int]) -> Iterator[Finding]:
     answer = ask("sacctmgr", "-nP", "show", "associations", f"user={getpass.getuser()}", "format=account")
     accounts = [] if answer.complaint else sorted(set(answer.output.split()))
     if answer.complaint:
-        yield Finding("ok", "SLURM shows no accounting, and the profile needs none.")
+        yield Finding("ok", "SLURM keeps no accounts of jobs here, and the workflow needs none.")
     else:
         yield Finding("ok", f"SLURM has accounting, and your accounts are: {', '.join(accounts) or 'none'}.")
     for gpu, memory in job_mb.items():
@@ -106,7 +106,7 @@ def _try_job(config: Config, gpu: bool, memory: int, accounts: list[str]) -> Fin
     text = f"SLURM would refuse {job}: {complaint}."
     suited = [partition for partition in partitions().values() if partition.has_gpus or not gpu]
     if not suited:
-        return Finding("note", f"{text} This cluster has no GPUs.", "With its profile, use: --config device=cpu")
+        return Finding("note", f"{text} This cluster has no GPUs.", "To run on its CPUs, add: --config device=cpu")
     for other in accounts[:_MOST_TRIALS]:
         if not ask(*trial(name, other)).complaint:
             return Finding("problem", text, f"Use: --config {shlex.quote(f'slurm_account={other}')}")

@@ -40,7 +40,11 @@ def check_software() -> Iterator[Finding]:
         elif pinned and found.partition("+")[0] != pinned:
             untested.append(f"{needed.name} {found} ({pinned})")
     if untested:
-        yield Finding("note", f"isnn was tested with other versions, in brackets: {', '.join(untested)}.")
+        yield Finding(
+            "note",
+            f"These packages are not at the versions that isnn was tested with, which are in brackets: "
+            f"{', '.join(untested)}.",
+        )
 
 
 def _installed(package: str) -> str | None:

@@ -27,7 +27,9 @@ def check_memory(job_mb: int) -> Finding:
     text = f"{gigabytes(free)} of memory is free for {counted(cores, 'core')}, and the largest job asks for "
     text += f"{gigabytes(job_mb * 1e6)}."
     if job_mb * 1e6 > free:
-        return Finding("problem", text, "Free some, or use a cluster: snakemake --workflow-profile profiles/slurm")
+        return Finding(
+            "problem", text, "Free some memory, or use a cluster: snakemake --workflow-profile profiles/slurm"
+        )
     if cores * job_mb * 1e6 > free:
         return Finding("note", text, f"To run only as many jobs as fit, add: --resources mem_mb={free // 10**6}")
     return Finding("ok", text)
@@ -50,10 +52,12 @@ def check_locks() -> Finding:
             locks.locked(Path(scratch, "lock"), wait=False) as lock,
         ):
             if isinstance(lock, SoftFileLease):
-                wait = f"After a kill, another host waits {locks.LEASE_SECONDS:.0f} seconds for one."
-                return Finding("note", f"{folder} has no flock, so locks there are leases. {wait}")
+                wait = f"So after a job is killed, another machine waits {locks.LEASE_SECONDS:.0f} seconds to go on."
+                return Finding("note", f"{folder} has no flock, so a lock there is a file that expires. {wait}")
             with suppress(Timeout), locks.locked(Path(scratch, "lock"), wait=False):
-                return Finding("problem", f"{folder} grants the same lock twice.", _ELSEWHERE)
+                return Finding(
+                    "problem", f"{folder} grants the same lock twice, so two jobs could write one file.", _ELSEWHERE
+                )
     except OSError as error:
         return Finding("problem", f"No file can be written and locked in {folder}: {error.strerror}.", _ELSEWHERE)
     mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.is_relative_to(mount.mountpoint)]

@@ -59,7 +59,10 @@ def cached(kind: str, sources: Sequence[Any], make: Callable[[], Arrays]) -> Arr
             _store(path, arrays)
             _evict(folder, limit)
         except OSError as error:
-            log.warning(f"Nothing could be kept in the cache {folder} ({error.strerror}). ISNN_CACHE names another.")
+            log.warning(
+                f"Nothing could be kept in the cache {folder} ({error.strerror}). "
+                f"To use another folder, set the environment variable ISNN_CACHE."
+            )
     return arrays
 
 

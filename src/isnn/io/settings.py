@@ -63,7 +63,7 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r}. {suggestion(str(key), cls.model_fields)}")
             if isinstance(value, bool) and cls.model_fields[key].annotation not in (bool, bool | None):
-                raise ValueError(f"{key}: true or false is no value for it")
+                raise ValueError(f"{key}: it can't be true or false")
         return {key: None if value in ("null", "None") else value for key, value in values.items()}
 
     @classmethod

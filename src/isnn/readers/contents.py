@@ -90,7 +90,7 @@ def checked_contents(
     if not file_options and (unknown := [name for name in classes if name in USUAL_MISSING]):
         log.warning(f"{source}: {some(unknown)} is read as a class. If it means no label, give None in its place.")
     if pair := look_alike(classes):
-        log.warning(f"{source}: {shown(pair[0])} and {shown(pair[1])} are read as two classes.")
+        log.warning(f"{source}: {shown(pair[0])} and {shown(pair[1])} look alike, but are read as two classes.")
     return Contents(
         str(source),
         graph,
@@ -119,7 +119,7 @@ def _no_labels(graph: Graph, subgraphs: Sequence[Subgraph], source: object, opti
     sentences = [
         f"{source} has no training rows: no subgraph has a label.",
         f"If a column has the labels, give {options.spell(column={'label': example})}.",
-        f"Those with a few values are {some(candidates, 20)}." if candidates else "",
+        f"The columns that have only a few values, as labels do, are {some(candidates, 20)}." if candidates else "",
         f"If another file has them, name all files of subgraphs with {options.spell(subgraphs='FILE')}.",
     ]
     nodes = KnownIds(graph.node_ids)
@@ -138,7 +138,7 @@ def _classes(
     """Return the sorted classes. Labels that are the same number or text in two spellings become one."""
     names = {label for subgraph in subgraphs for label in subgraph.labels}
     if plain := respellings(names):
-        log.warning(f"{source} spells labels in two ways. The label {shown(min(plain))} is {plain[min(plain)]}.")
+        log.warning(f"{source} spells labels in two ways. {shown(min(plain))} is read as {plain[min(plain)]}.")
         for subgraph in subgraphs:
             subgraph.labels = {plain.get(label, label) for label in subgraph.labels}
     classes = sorted({plain.get(name, name) for name in names}, key=natural_order)
@@ -146,7 +146,7 @@ def _classes(
     mostly_single = 2 * len(classes) > given
     numeric = all(re.fullmatch(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?", name) for name in classes)
     fractions = numeric and any(not plain_number(name).lstrip("+-").isdigit() for name in classes)
-    found = f"{source} has {len(classes):,} different labels among {given:,}: {some(classes)}."
+    found = f"{source} has {len(classes):,} different labels among the {given:,} that it gives: {some(classes)}."
     advice = f"Group the values into a few classes.{label_advice}"
     # Classes that are numbered from 0 or 1 are no measurements, however few subgraphs each has.
     is_numbering = set(map(plain_number, classes)) <= set(map(str, range(len(classes) + 1)))

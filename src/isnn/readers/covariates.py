@@ -84,7 +84,7 @@ def read_covariates(
     for name in names:
         header = _header_for(name, headers)
         if header is None:
-            advice = suggestion(name, headers) if headers else "All of its columns have other roles."
+            advice = suggestion(name, headers) if headers else "All of its columns are in use for something else."
             raise InputError(f"{source} has no column {shown(name)}, to take as a covariate. {advice}")
         cells = _cells(subgraphs, header, options)
         distinct = sorted({cell for cell in cells if cell is not None}, key=natural_order)

@@ -96,6 +96,6 @@ def _refuse_columns_with_roles(files: Sequence[InputFile], options: ReadOptions)
         for role, name in file.roles.items():
             if header_word(name) in wanted and role != "time":
                 raise InputError(
-                    f"{file.path}: the column {shown(name)} has the role {role}, so it can't be a covariate too. "
-                    f"If it has no such role, give {options.spell(column={role: NONE})}."
+                    f"{file.path}: the column {shown(name)} is read as the {role}, so it can't be a covariate too. "
+                    f"If that is a mistake, give {options.spell(column={role: NONE})}."
                 )

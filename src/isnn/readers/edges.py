@@ -121,4 +121,4 @@ def _warn_of_odd_ids(file: InputFile, node_ids: list[str]) -> None:
             "round them? Different ids may then have become one."
         )
     if pair := look_alike(words):
-        file.warn(f"{file.path}: {shown(pair[0])} and {shown(pair[1])} are read as two nodes.")
+        file.warn(f"{file.path}: {shown(pair[0])} and {shown(pair[1])} look alike, but are read as two nodes.")

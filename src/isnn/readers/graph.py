@@ -24,9 +24,9 @@ log = logging.getLogger(__name__)
 _REAL_SHARE = 0.02
 _FEWEST_EDGES = 2
 _OUTCOMES = {
-    None: "auto sees how often an edge occurs, and for other methods it counts once",
+    None: "the method auto sees how often an edge occurs, and other methods count it once",
     "once": "a repeated edge counts once",
-    "sum": "a repeated edge has the sum of its rows",
+    "sum": "a repeated edge has the sum of its weights, or the number of its rows if there are none",
     "max": "a repeated edge has its largest weight",
 }
 
@@ -153,7 +153,7 @@ def graph_of(edges: Edges, options: ReadOptions, file: InputFile | None = None) 
         if not np.isfinite(adjacency.data).all():
             raise InputError(f"{source} has an edge whose weights add up to more than 3e38.")
     if repeats and file:
-        file.notes.append(f"{counted(repeats, 'repeat')} of edges; {_OUTCOMES[options.repeats]}")
+        file.notes.append(f"an earlier edge is repeated in {counted(repeats, 'row')}; {_OUTCOMES[options.repeats]}")
 
     reading = EdgeReading(
         repeats=options.repeats,

@@ -200,7 +200,8 @@ class InputFile:
 
     def comment_or_row(self, where: str, first_cell: str) -> InputError:
         return InputError(
-            f"{where}: {shown(first_cell)} starts with {first_cell[0]}, and its line has the shape of a row. If such "
+            f"{where}: {shown(first_cell)} starts with {first_cell[0]}, as a comment does, but its line looks like a "
+            f"row. If such "
             f"lines are comments, give {self.format_option('hash-comments')}. "
             f"If they are rows, give {self.format_option('hash-ids')}."
         )
@@ -241,9 +242,9 @@ def check_answered(files: Sequence[InputFile], roles: Iterable[str], only_own: b
 def _no_such_column(files: Sequence[InputFile], role: str, name: str) -> InputError:
     known = list(dict.fromkeys(cell for file in files for cell in file.header or () if cell))
     paths = " or ".join(str(file.path) for file in files)
-    purpose = {"where": "to keep rows by", "ignore": "to ignore"}.get(role, f"to take the role {role}")
+    purpose = {"where": "to keep rows by", "ignore": "to ignore"}.get(role, f"to use as the {role}")
     if is_place(name) and role in ("where", "ignore"):
-        advice = f"Say which file the place is in, as in {files[0].path.name}:{name}."
+        advice = f"A column's number needs its file's name before it, as in {files[0].path.name}:{name}."
     elif known:
         advice = suggestion(name, difflib.get_close_matches(name, known) or known[:_MOST_NAMES_SHOWN])
     else:

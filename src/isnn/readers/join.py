@@ -75,7 +75,7 @@ class Join:
             subgraph = subgraphs[key]
             are_lists = are_lists or len(entry.nodes) > 1
             if are_lists and entry.nodes and subgraph.nodes and subgraph.nodes.keys() != set(entry.nodes):
-                _refuse_merging(file, entry.where, f"{shown(name)} is named again with other members")
+                _refuse_merging(file, entry.where, f"{shown(name)} is listed again with other members")
             for label in entry.labels if len(entry.nodes) == 1 else ():
                 labelled_members[key, key_of(label)].add(entry.nodes[0])
             _merge(file, subgraph, entry, earlier_labels)
@@ -158,7 +158,7 @@ class Join:
         keys = {name_key(subgraph.name) for subgraph in subgraphs}
         self.subgraphs = {key: subgraph for key, subgraph in self.subgraphs.items() if key not in keys}
         self.left_out |= keys
-        file.notes.append(f"{counted(len(keys), 'subgraph')} left out with the rows that were not kept")
+        file.notes.append(f"{counted(len(keys), 'subgraph')} left out, as none of their rows here meets the conditions")
 
     def _hold_out_together(self, file: InputFile, matched: Mapping[str, list[Subgraph]]) -> None:
         """The samples of one patient have the label of one row, so a split that parted them would give it away."""
@@ -225,7 +225,7 @@ def _refuse_merging(file: InputFile, where: str, problem: str) -> None:
         raise InputError(
             f"{where}: {problem}. If these are different subgraphs, give each its own name. To make one subgraph "
             f"with all the members and labels of a name's rows, give {file.format_option('merge-rows')}. "
-            f"A column that has its role by mistake is left out by {file.column_option(ignore='NAME')}."
+            f"If a column was taken for the names or the labels by mistake, give {file.column_option(ignore='NAME')}."
         )
 
 

@@ -33,7 +33,7 @@ def check(what: str, count: int, where: object) -> None:
     if need > _BYTES_OF_ANY_MACHINE and need > (have := machine_bytes()):
         raise InputError(
             f"{where} has at least {count:,} {what}, which need about {need / 1e9:,.1f} GB of memory, and this machine "
-            f"has {have / 1e9:,.1f} GB. To try anyway, set ISNN_MEMORY_MB to more."
+            f"has {have / 1e9:,.1f} GB. To try anyway, set the environment variable ISNN_MEMORY_MB to more megabytes."
         )
 
 

@@ -79,8 +79,8 @@ def match_members(
     for subgraph in subgraphs:
         if not subgraph.nodes and policy != "drop":
             raise InputError(
-                f"{subgraph.where}: the subgraph has no nodes: no members are given for {shown(subgraph.name)}. "
-                "It is left out with the members that the graph lacks, if those are dropped."
+                f"{subgraph.where}: no members are given for the subgraph {shown(subgraph.name)}. "
+                "To leave out such subgraphs, and any members that the graph lacks, set unknown_nodes to drop."
             )
         if "" in subgraph.nodes:
             raise InputError(f"{subgraph.nodes['']}: a member has no id.")
@@ -102,7 +102,10 @@ def match_members(
         raise InputError(f"{where}: the node {shown(node)} is not in the graph, which lacks {share}.{cause} {advice}")
     if policy == "isolate":
         if marks := [node for node in unknown if node in USUAL_MISSING and not USUAL_MISSING.may_be_name(node)]:
-            raise InputError(f"{unknown[marks[0]]}: the member {shown(marks[0])} is a missing value, and no node.")
+            raise InputError(
+                f"{unknown[marks[0]]}: the member {shown(marks[0])} stands for a missing value, so it can't be added "
+                f"as a node."
+            )
         log.warning(f"The graph lacks {share}, which are added as isolated nodes: {some(unknown)}.{cause}")
         return list(subgraphs), list(unknown)
     return _drop(subgraphs, unknown, f"The graph lacks {share}: {some(unknown)}.{cause}" if unknown else ""), []
@@ -121,7 +124,10 @@ def _drop(subgraphs: Sequence[Subgraph], unknown: Collection[str], lacking: str)
         raise InputError(f"{subgraphs[0].where}: no subgraph has a member that is in the graph. {lacking}".strip())
     if unknown:
         dropped = before - sum(len(subgraph.nodes) for subgraph in kept)
-        log.warning(f"{lacking} Dropped {dropped:,} of {before:,} memberships, from {counted(shrunk, 'subgraph')}.")
+        log.warning(
+            f"{lacking} They were left out of {counted(shrunk, 'subgraph')}, which takes away {dropped:,} of the "
+            f"{before:,} members that all subgraphs list."
+        )
     if emptied := [subgraph for subgraph in subgraphs if not subgraph.nodes]:
         labelled = sum(bool(subgraph.labels) for subgraph in emptied)
         log.warning(
@@ -156,7 +162,7 @@ def _likely_cause(unknown: Collection[str], node_ids: Collection[str], nearly_al
         return " The likely cause is that the subgraphs count nodes from 0, and the graph from 1."
     if not nearly_all:
         return ""
-    return f" The likely cause is another kind of id, or another graph. The nodes are {some(node_ids)}."
+    return f" The likely cause is another kind of id, or another graph. The graph's nodes are {some(node_ids)}."
 
 
 def membership_matrix(subgraphs: Sequence[Subgraph], numbers: Mapping[str, int]) -> csr_array:

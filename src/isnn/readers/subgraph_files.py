@@ -206,7 +206,7 @@ def _advise_other_member_column(table: Table, columns: dict[str, int], nodes: Kn
     if not nodes.ids or any(_lists_any_node(nodes, cell) for cell in table.column(place)):
         return
     if advice := subgraph_columns.member_advice(table, nodes, columns.values()):
-        table.file.warn(f"{table.file.path}: the graph has none of the first members.{advice}")
+        table.file.warn(f"{table.file.path}: none of the members in its first rows is a node of the graph.{advice}")
 
 
 def _no_members(table: Table, nodes: KnownIds) -> InputError:
@@ -228,6 +228,7 @@ def _no_members(table: Table, nodes: KnownIds) -> InputError:
         )
     return table.refusal(
         f"Expected a header such as subgraph,nodes,label. Name the columns with {file.column_option(subgraph='NAME')}, "
-        "and likewise for nodes, node and label, or give their places from 1. "
-        f"For those formats, give {file.format_option('gmt')} or {file.format_option('subgnn')}.{advice}"
+        "and likewise for nodes, node and label, or give their numbers from 1. "
+        f"If the file is in GMT's or SubGNN's format, give {file.format_option('gmt')} or "
+        f"{file.format_option('subgnn')}.{advice}"
     )

@@ -61,7 +61,7 @@ def _order(where: Mapping[str, str], day_first: bool, advice: str) -> np.ndarray
         times = pd.to_datetime(month_first, format="mixed", utc=True, errors="coerce")
     if times.hasnans:
         cell = cells[times.isna().argmax()]
-        raise InputError(f"{where[cell]}: the time {shown(cell)} is no date. {advice}")
+        raise InputError(f"{where[cell]}: the time {shown(cell)} is not a date. {advice}")
     return pd.factorize(times, sort=True)[0]
 
 

@@ -42,7 +42,7 @@ def one_device(resources: Resources) -> Iterator[Resources]:
                 log.info(f"Using cuda:{index}, which is GPU {names[index]} of this machine.")
                 yield replace(resources, device=f"cuda:{index}", holds_gpu=True)
                 return
-        log.info(f"GPU {names[index]} is passed over: {fault}.")
+        log.info(f"GPU {names[index]} is not used: {fault}.")
     _do_without_gpu(resources.device, str(fault))
     yield replace(resources, device="cpu")
 

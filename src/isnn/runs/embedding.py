@@ -28,7 +28,7 @@ def fit_embedding(contents: Contents, parts: list[str] | None) -> Embedding:
     features = contents.features
     if features is None:
         if parts and "features" in parts:
-            raise InputError("The data has no node features, so an embedding can't have the part features.")
+            raise InputError("The data has no node features, so an embedding can't have the part `features`.")
         features = np.zeros((len(graph.node_ids), 0), np.float32)
     splits = np.full(len(contents.subgraphs), SPLITS.index("unlabelled"), np.int8)
     no_labels = np.zeros((0, 0), bool)

@@ -38,7 +38,7 @@ class _Pretrainer(nn.Module):
         if (stored := read_if_intact(path, read_arrays)) is not None:
             restore_state(self, device, stored[0])
             self.epochs_done = stored[1]["epochs"]
-            log.info(f"Resuming the node features after epoch {self.epochs_done}.")
+            log.info(f"Resuming the pretraining of the node features after epoch {self.epochs_done}.")
 
     def advance(self, most: int) -> str:
         self.network.loss(self.samples).backward()
@@ -62,7 +62,10 @@ def pretrain_features(
         run_epochs(pretrainer, settings.epochs, "node features", resources)
         features = pretrainer.network().numpy(force=True)
     if not np.isfinite(features).all():
-        raise RunError("Pretraining the node features diverged. Lower features.lr, or supply features.")
+        raise RunError(
+            "Pretraining the node features diverged. "
+            "Give a file of node features or, in the workflow's config, a lower `lr` under `features`."
+        )
     return features
 
 

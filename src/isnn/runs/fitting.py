@@ -105,7 +105,9 @@ def refuse_if_diverged(record: Record) -> None:
         return
     if record.params["max_epochs"] == 1:
         raise RunError(f"Fitting {record.method} diverged: some of its scores are not finite numbers.")
-    raise RunError(f"Training diverged at epoch {record.epochs_run}. Try a lower lr or feature_scale.")
+    raise RunError(
+        f"Training diverged at epoch {record.epochs_run}. Try a lower value of the parameter lr or feature_scale."
+    )
 
 
 def _as_finished(run: Run) -> Run:
@@ -117,7 +119,10 @@ def _as_finished(run: Run) -> Run:
     stored = stored_identity(run)
     if stored.method != identity.method or stored.method_version == identity.method_version:
         return run
-    log.warning(f"An earlier version of {identity.method} trained {files.folder}. For today's, give a new folder.")
+    log.warning(
+        f"An earlier version of {identity.method} trained {files.folder}, and that run is used. "
+        "To train the present version, give a new folder."
+    )
     return replace(run, identity=identity.replace(method_version=stored.method_version))
 
 

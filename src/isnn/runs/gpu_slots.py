@@ -114,9 +114,9 @@ def _take_place(slots: Sequence[_Slots], exclusive: bool, held: ExitStack) -> in
 
 def _say_why_waiting(exclusive: bool) -> None:
     if exclusive:
-        log.info("Waiting to have a GPU alone.")
+        log.info("This run is timed, so it waits until it has a GPU to itself.")
     else:
-        log.warning("Waiting for a GPU, as a timed run has each one to itself.")
+        log.warning("Waiting for a GPU, as each is taken by a run that is being timed.")
 
 
 def _is_held(path: Path) -> bool:

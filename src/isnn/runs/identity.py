@@ -23,6 +23,14 @@ TUNING_VERSION = 1
 
 # At their defaults these fields are no part of a key, so that adding one renames no stored run.
 _OPTIONAL_FIELDS = ("selected_on", "kept_epoch", "chooses_threshold")
+# What a message calls the fields that a user never types.
+_FIELD_WORDS = {
+    "dataset_sha256": "the hash of the data",
+    "method_version": "the method's version",
+    "loop_version": "the training loop's version",
+    "pretraining": "the pretraining of the node features",
+    "selected_on": "the metric that chooses the epoch",
+}
 
 
 class FeatureSettings(Settings):
@@ -111,7 +119,8 @@ class RunIdentity(Value):
         if self.implementation == wanted.implementation == PLUG_IN:
             for values in (there, now):
                 values["the hash of the method's file"] = values.pop("method_version")[:12]
-        return [f"{key} is {there.get(key)} there and {now[key]} now" for key in now if there.get(key) != now[key]]
+        changed = [key for key in now if there.get(key) != now[key]]
+        return [f"{_FIELD_WORDS.get(key, key)} was {there.get(key)} and is now {now[key]}" for key in changed]
 
     @classmethod
     def from_stored(cls, values: Mapping[str, Any], method: Implementation) -> Self:

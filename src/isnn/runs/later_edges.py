@@ -28,7 +28,7 @@ def _check_direction(trained: Graph, later: Graph, options: ReadOptions) -> None
             "states the direction, as sender,receiver does."
         )
     if _is_symmetric(later.arrows) and not _is_symmetric(trained.arrows):
-        raise InputError("The model's graph is directed, and the later one has every edge both ways, so it is not.")
+        raise InputError("The model's graph is directed, and the later one is not, as it has every edge both ways.")
     before = _one_way_only(padded_matrix(trained.arrows, *later.arrows.shape))
     turned = before.multiply(_one_way_only(later.arrows).T).nnz / max(trained.arrows.nnz, 1)
     if turned > _MOST_SHARE_TURNED:

@@ -91,7 +91,9 @@ def on_later_graph(
     later = _renumbered(graph, numbers, node_ids)
     check_edges(trained, later, options)
     if trained.edge_repeats is None and later.edge_repeats is not None:
-        log.warning("The model was trained on no repeats of edges, so each edge of the later graph counts once.")
+        log.warning(
+            "The model was trained on a graph with no repeated edge, so each edge of the later graph counts once."
+        )
         later = replace(later, edge_repeats=None)
     later_features = _later_features(dataset.features, features, numbers, later.adjacency, new_ids, options)
     _tell_of_changes(dataset.adjacency, later.adjacency)
@@ -146,6 +148,7 @@ def _tell_of_changes(trained: csr_array, later: csr_array) -> None:
     log.info(f"The later graph has {counted(new_nodes, 'new node')}, and {kept:.0%} of the model's edges.")
     if kept < 0.5:
         log.warning(
-            "The later graph lacks most of the model's edges. Shape and border come from its edges alone, so if it "
+            "The later graph lacks most of the model's edges. "
+            "A subgraph is described by the later edges alone, so if it "
             "holds only what was added, give the old edges with it."
         )

@@ -87,5 +87,6 @@ def refuse_if_too_large(run: Run, dataset: Dataset, features_are_made: bool = Fa
     raise InputError(
         f"{name} would need about {need / 1e9:,.1f} GB of memory for {sizes.nodes:,} nodes, {sizes.edges:,} edges, "
         f"{sizes.subgraphs:,} subgraphs and {sizes.classes:,} classes, and this machine has {have / 1e9:,.1f} GB. "
-        f"{next(iter(advice), 'No other method would fit either.')} To try anyway, set ISNN_MEMORY_MB to more."
+        f"{next(iter(advice), 'No other method would fit either.')} To try anyway, set the environment variable "
+        f"ISNN_MEMORY_MB to more megabytes."
     )

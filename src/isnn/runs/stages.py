@@ -125,5 +125,6 @@ def _warn_of_missed_tolerance(run: Run, history: dict[str, np.ndarray]) -> None:
     if epochs := np.count_nonzero(history.get("solver_misses", 0)):
         log.warning(
             f"The solver of {run.identity.method}, seed {run.identity.seed}, stopped short of its tolerance in "
-            f"{counted(int(epochs), 'epoch')}, so its fixed points are not exact. Raise max_steps, or the tolerance."
+            f"{counted(int(epochs), 'epoch')}, so its fixed points are not exact. "
+            f"Raise the parameter max_steps or tolerance."
         )

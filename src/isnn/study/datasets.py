@@ -256,7 +256,9 @@ def selected_datasets(config: Config, known: dict[str, PlannedDataset]) -> dict[
             # A folder never takes on the settings or the published figures of a dataset of the same name.
             dataset = _planned(item if name in taken or name in selected else name, DatasetEntry(path=item), config)
         else:
-            raise InputError(f"Config: datasets: {item!r} is no known dataset and no folder. {suggestion(item, known)}")
+            raise InputError(
+                f"Config: datasets: {item!r} is neither a known dataset nor a folder. {suggestion(item, known)}"
+            )
         selected[dataset.name] = dataset.hashed()
     return selected
 
@@ -267,7 +269,7 @@ def floor_datasets(config: Config, known: dict[str, PlannedDataset]) -> dict[str
     for name in config.floor_datasets or ():
         if name not in known or not known[name].paper_name:
             raise InputError(
-                f"Config: floor_datasets: {name!r} is no dataset of the paper. {suggestion(name, BLOB_IDS)}"
+                f"Config: floor_datasets: {name!r} is not a dataset of the paper. {suggestion(name, BLOB_IDS)}"
             )
         dataset = known[name].replace(name=f"{name}_no_graph", origin="no_graph", is_auxiliary=True)
         found[dataset.name] = dataset

@@ -38,7 +38,7 @@ class Forecast:
         self.experiments += new
         jobs = self.jobs_left
         if jobs and len(self.experiments) > 1:
-            lines.append(f"In all: {self._work_left(jobs)}. Early stops and GPUs make that less.")
+            lines.append(f"In all: {self._work_left(jobs)}. It takes less with a GPU, or where training stops early.")
         new_jobs = [job for job in jobs if job.key not in seen]
         if timed := [job for job in new_jobs if job.timed]:
             lines.append(
@@ -59,7 +59,7 @@ class Forecast:
         if tuning_runs := sum(len(job.seeds) for job in jobs if not job.scored):
             line += f" and {tuning_runs:,} for tuning"
         if shared:
-            line += f", {shared:,} shared with the above"
+            line += f", {shared:,} shared with the experiments above"
         return f"{line}; {self._work_left(unseen)}."
 
     def _coming_from_tuning(self, job: Job) -> Sequence[int]:
@@ -86,7 +86,7 @@ class Forecast:
                         methods_by_reason.setdefault("; ".join(differences), set()).add(job.method.name)
                         break
         return [
-            f"`reuse` has runs of {', '.join(sorted(methods))} that can't be taken, as {reason}."
+            f"The runs of {', '.join(sorted(methods))} in the archives of `reuse` can't be taken, as {reason}."
             for reason, methods in list(methods_by_reason.items())[:_MOST_REASONS]
         ]
 

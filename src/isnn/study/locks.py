@@ -29,4 +29,6 @@ def hold_lock(name: str) -> None:
     try:
         _held.enter_context(locked(Path("results/locks") / name, wait=False))
     except Timeout:
-        raise RunError(f"Another workflow is working on {name} in this folder. Wait for it, or stop it.") from None
+        raise RunError(
+            f"Another workflow is working in this folder, and has the lock {name}. Wait for it, or stop it."
+        ) from None

@@ -222,7 +222,9 @@ class _Planner:
         method = self.methods[cell.method]
         needs_graph = method.implementation.uses_edges or method.implementation.uses_features
         if needs_graph and dataset.origin == "no_graph" and not dataset.has_glass_features:
-            raise InputError(f"Config: experiment_settings.{name}: {method.name} needs the graph, which is not there.")
+            raise InputError(
+                f"Config: experiment_settings.{name}: {method.name} needs the graph, and this experiment reads none."
+            )
         fixed = experiment.params | cell.swept
         job = self._job(dataset, method, fixed, self._run_count(cell, experiment), experiment)
         inherited = None if experiment.grid else method.tuning_owner(self.methods, dataset.settings_name)

@@ -23,7 +23,12 @@ from isnn.study.pace import Capacity, Pace, Sample
 from isnn.study.plan import Plan
 from isnn.study.usage import LOGS, all_usages, job_seconds
 
-_STAGES = {"precompute": "precomputing", "pretrain": "pretraining", "hybrid_graph": "building E_s", "train": "training"}
+_STAGES = {
+    "precompute": "precomputing",
+    "pretrain": "pretraining",
+    "hybrid_graph": "joining the subgraphs' supernodes",
+    "train": "training",
+}
 # A run's first epochs also load libraries, so it tells its pace only after this long.
 _WARM_UP_SECONDS = 3.0
 
@@ -91,7 +96,7 @@ def describe_progress(whole_plan: Plan, results: FolderResults) -> str:
     running = [one for one in begun if one.heartbeat.is_alive]
     paragraphs = [
         left,
-        [_running_line(one) for one in running] or ["No seed is running."],
+        [_running_line(one) for one in running] or ["Nothing is being trained now."],
         [*_failed_preparations(plan), *_failed_seeds(forecast, begun), *_killed_seeds(forecast, begun)],
     ]
     if not forecast.jobs_left:
@@ -152,7 +157,7 @@ def _time_left(forecast: Forecast, running: list[BegunSeed], capacity: Capacity)
     if samples:
         lines.append(f"That goes by the pace of {counted(len(samples), 'run')} so far.")
     else:
-        lines.append("That is a CPU's time with no early stop, as no run has shown its pace yet.")
+        lines.append("No run has shown its pace yet, so that assumes a CPU, and that no training stops early.")
     return lines
 
 

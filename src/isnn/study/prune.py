@@ -99,5 +99,5 @@ def _reason(runs: Sequence[RunIdentity], wanted: Sequence[RunIdentity]) -> str:
     run = runs[0]
     pairs = [(run, identity.replace(seed=run.seed, fold=run.fold)) for identity in alike]
     if differences := fewest_differences(pairs):
-        return f"Its {'; '.join(differences)}."
+        return f"The config asks for other settings: {'; '.join(differences)}."
     return "Another folder has the same runs."

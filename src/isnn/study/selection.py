@@ -27,7 +27,8 @@ class Selection:
         """Return those experiments' part of the plan, and say what it will cost if it was not asked for before."""
         part = self._plan.only(experiments)
         if not part.cells:
-            refuse(InputError(f"Config: nothing of {', '.join(experiments)} is run with these `methods` and datasets."))
+            names = " or ".join(experiments)
+            refuse(InputError(f"Config: {names} has no run with the `methods` and `datasets` that you chose."))
         try:
             refuse_unused_covariates(job for job in part.jobs.values() if not self._results.is_archived(job))
         except InputError as error:

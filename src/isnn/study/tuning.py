@@ -42,5 +42,7 @@ def choose(method: str, points: Sequence[dict[str, Any]], scores: Sequence[Score
     ]
     best = max(candidates, key=lambda one: -1 if one.mean is None else one.mean)
     if best.mean is None:
-        raise RunError(f"Every point of the grid of {method} diverged. Change the grid.")
+        raise RunError(
+            f"Every setting that was tried in tuning {method} diverged. Change its `grid` in `method_settings`."
+        )
     return Choice(chosen=best.values, candidates=candidates)

@@ -42,7 +42,7 @@ def read(matrix: Table) -> Edges:
     matrix.record("adjacency matrix", {})
     test = cell_test(file)
     names = [matrix.names[place] for place in places]
-    advice = f"If that column is no node, give {file.column_option(ignore='NAME')}."
+    advice = f"If that column is not a node, give {file.column_option(ignore='NAME')}."
     reader = Numbers([f"value of {shown(name)}" for name in names], advice, file.missing)
     row_lines: dict[str, int] = {}
     targets = []
@@ -109,6 +109,6 @@ def _rows_of_columns(matrix: Table, rows: list[str], columns: list[str]) -> np.n
     odd = next((name for name in (*rows, *columns) if _as_r_spells(name) not in in_both), rows[-1])
     raise InputError(
         f"{matrix.file.path} is an adjacency matrix of {len(rows):,} rows and {len(columns):,} columns, and "
-        f"{shown(odd)} is not among both. Is the file cut off? A column that is no node is left out by "
+        f"{shown(odd)} is not both a row and a column. Is the file cut off? A column that is not a node is left out by "
         f"{matrix.file.column_option(ignore='NAME')}, and a row by {matrix.where_option(_corner(matrix), '!=NAME')}."
     )

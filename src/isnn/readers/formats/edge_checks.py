@@ -26,7 +26,10 @@ def without_pandas_header(table: Table, edges: Edges, members: Members) -> Edges
     if not are_placeholders(first) or _is_used(edges, "0", members):
         return edges
     if _is_used(edges, "1", members):
-        raise table.refusal(f"The first row may be pandas' names for the columns, or an edge. {_either_advice(table)}")
+        raise table.refusal(
+            f"The first row may be an edge, or the header that pandas writes for columns with no names. "
+            f"{_either_advice(table)}"
+        )
     file.notes.append("the first row is pandas' default header, as the dataset has no nodes 0 and 1")
     return edges.only(np.arange(edges.ends.shape[1]) > 0)
 
@@ -121,8 +124,8 @@ def _check_first_row(table: Table, places: dict[str, int], edges: Edges, members
     rows = edges.ends.shape[1] - 1
     if rows and not any(is_number(name) or _is_used(edges, name, members) for name in ids):
         table.file.warn(
-            f"{edges.where(table.file, 0)}: {some(ids)} is read as an edge, whose ends stand nowhere else in the "
-            f"dataset. {_either_advice(table)}"
+            f"{edges.where(table.file, 0)}: {some(ids)} is read as an edge, though neither of these nodes occurs "
+            f"anywhere else in the dataset. {_either_advice(table)}"
         )
     if rows > 3 and first[-1] == str(rows) and first[0] in (str(len(np.unique(edges.ends[:, 1:]))), *first[1:-1]):
         raise table.refusal(
@@ -141,4 +144,7 @@ def _check_unnamed_weights(table: Table, places: dict[str, int]) -> None:
         without = file.column_option(weight="none")
         raise table.refusal(f"The last column looks like times or row numbers. If so, give {without}. {as_weights}")
     if all(map(str.isdigit, weights)) and all(map(is_number, sources)) and not any(map(is_number, targets)):
-        raise table.refusal(f"The rows look like SIF. If so, give {file.format_option('sif')}. {as_weights}")
+        raise table.refusal(
+            f"The rows look like the format SIF: a node, a kind of edge and a node. "
+            f"If so, give {file.format_option('sif')}. {as_weights}"
+        )

@@ -33,10 +33,10 @@ def check(table: Table, places: Mapping[str, int], node_ids: Collection[str], me
     message = (
         f"{file.path}: {_names(table, ends)} were taken for the ends of the edges, and have {_counts(found, ends)} of "
         f"the subgraphs' {len(members):,} distinct members. But {_names(table, rival)} have {_counts(found, rival)}. "
-        f"If the latter are the ends, give {ends_option(table, rival)}."
+        f"If those are the ends, give {ends_option(table, rival)}."
     )
     if "source" not in file.asked:
-        raise InputError(f"{message} If the former are, give {ends_option(table, ends)}.")
+        raise InputError(f"{message} To keep the first two, give {ends_option(table, ends)}.")
     if lacks_most:
         file.warn(message)
 

@@ -121,12 +121,12 @@ def _find_places(table: Table, members: Members, is_biogrid: bool) -> dict[str, 
 
 def _no_ends(table: Table, members: Members) -> InputError:
     file = table.file
-    advice = f"Name them, or give their places from 1, with {file.column_option(source='NAME', target='NAME')}."
+    advice = f"Name them, or give their numbers from 1, with {file.column_option(source='NAME', target='NAME')}."
     if likeliest := edge_ends.likeliest_ends(table, members()):
         advice += f" The columns with the most members are those of {edge_ends.ends_option(table, likeliest)}."
     if not table.header:
         advice += f" For SIF, give {file.format_option('sif')}."
-    return table.refusal(f"No two columns are known to be the ends of an edge. {advice}")
+    return table.refusal(f"The header does not show which two columns hold the ends of an edge. {advice}")
 
 
 def _may_be_weight(table: Table, place: int) -> bool:
@@ -220,7 +220,7 @@ def _weights(table: Table, block: Block, place: int, reader: Numbers) -> np.ndar
     for gap in np.flatnonzero(np.isnan(weights)).tolist():
         if cells[gap] and not table.file.missing.is_added(cells[gap]) and not table.file.says("na-missing"):
             raise InputError(
-                f"{where(gap)}: the weight {shown(cells[gap])} is missing, so the row may be no edge. To leave out "
+                f"{where(gap)}: the weight {shown(cells[gap])} is missing, so the row may not be an edge. To leave out "
                 f"such rows, give {table.where_option(place, '!=')}. To give them the weight 1, give "
                 f"{table.file.options.spell(missing=[cells[gap]])}."
             )
@@ -255,7 +255,11 @@ def _refuse_doubtful_blanks(file: InputFile, edges: Edges) -> None:
     for row in np.flatnonzero(is_blank[0] != is_blank[1]).tolist():
         ids = [edges.names[end] for end in edges.ends[:, row]]
         if not ids[0] or SEPARATOR.search(ids[0]):
-            doubt = "Has the row another separator?" if ids[0] else "If it is the one above it, write it in each row."
+            doubt = (
+                "Are this row's cells separated in another way than the others?"
+                if ids[0]
+                else "If the blank stands for the node above it, write that in each row."
+            )
             raise InputError(
                 f"{edges.where(file, row)}: the edge {some(ids)} lacks an end. {doubt} To leave out each such row "
                 f"({is_blank.any(axis=0).sum():,} in all), give {file.format_option('na-missing')}."

@@ -64,7 +64,7 @@ def _feature_places(table: Table, id_place: int | None) -> list[int]:
     if left_out := [place for place in places if _is_no_feature(table, place)]:
         names = some(list(map(table.name_of, left_out)), 8)
         file.skipped.append(f"the columns {names}, which hold words, ids or nothing")
-        file.warn(f"{file.path}: left out {names}, which hold words, ids or nothing, and are no features.")
+        file.warn(f"{file.path}: left out {names}, which hold words, ids or nothing, and so can't be features.")
     places = [place for place in places if place not in left_out]
     if not places:
         raise table.refusal("No column holds features.")
@@ -163,7 +163,7 @@ def _by_node(file: InputFile, rows: Iterator[Row], names: Sequence[str], node_id
         lines[number] = line
     reader.finish()
     if strangers:
-        file.skipped.append(f"{counted(len(strangers), 'row')} for no node of the graph: {some(strangers)}")
+        file.skipped.append(f"{counted(len(strangers), 'row')} whose id is not a node of the graph: {some(strangers)}")
     if lacking := [node for node, line in zip(node_ids, lines, strict=True) if not line]:
         _tell_of_nodes_without_rows(file, lacking, strangers, len(node_ids))
     return with_gaps_filled(features, names, file.path)

@@ -43,7 +43,7 @@ def _key(table: Table, join: Join) -> _Key:
     if not table.header and not by_place:
         raise table.refusal(
             f"Expected a header such as subgraph,label. Name the columns with {file.column_option(subgraph='NAME')} "
-            f"and {file.column_option(label='NAME')}, or give their places from 1."
+            f"and {file.column_option(label='NAME')}, or give their numbers from 1."
         )
     usual = subgraph_columns.name_places(table)
     # Small numbers in any column would match subgraphs that are numbered.

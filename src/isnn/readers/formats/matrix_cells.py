@@ -46,5 +46,5 @@ def cell_test(file: InputFile) -> ColumnTest | None:
     for condition in conditions:
         file.take_condition(condition)
     if conditions:
-        file.notes.append(f"only the cells count that meet {file.options.spell(where=list(map(str, conditions)))}")
+        file.notes.append(f"a cell counts only if it meets {file.options.spell(where=list(map(str, conditions)))}")
     return ColumnTest(file, conditions) if conditions else None

@@ -278,7 +278,7 @@ def _node_places(table: Table, free: Sequence[int], known: Sequence[int]) -> lis
     beside = [place for place in unknown if not known[0] < place < known[-1]]
     if flags := [place for place in beside if all(as_flag(cell) is not None for cell in _first_cells(table, place))]:
         names = [table.names[place] for place in flags]
-        file.warn(f"{file.path}: the columns {some(names)} are no nodes of the graph, and are not read as members.")
+        file.warn(f"{file.path}: the columns {some(names)} are not nodes of the graph, and are not read as members.")
     return sorted(is_known.union(unknown).difference(beside))
 
 
@@ -291,7 +291,7 @@ def _read_node_rows(table: Table, node_place: int, nodes: KnownIds) -> Iterator[
     refuse_rounded_ids(names, file.path)
     table.record(f"matrix with a column for each of {counted(len(columns), 'subgraph')}", {"node": node_place})
     if unused := sorted(set(table.free_places) - {node_place, *columns}):
-        file.skipped.append(f"the columns {some([table.names[place] for place in unused], 8)}, which are no subgraphs")
+        file.skipped.append(f"the columns {some([table.names[place] for place in unused], 8)}, which are not subgraphs")
     cells = _Cells(table, columns, node_place)
     members: list[list[str]] = [[] for _ in columns]
     described: list[list[str]] = []

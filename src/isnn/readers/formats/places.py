@@ -62,8 +62,9 @@ def assign_other_places(with_members: Sequence[Table], describing: Sequence[Tabl
             first, second = (table.file for table in chosen[:2])
             place = bare_places(chosen[0], role)[0] + 1
             raise InputError(
-                f"The place {place} of the {role} could be in {first.path} or in {second.path}. Put the file's name "
-                f"before it, as in {first.column_option(**{role: f'{first.path.name}:{place}'})}."
+                f"Column {place}, which you gave for the {role}, could be in {first.path} or in {second.path}. "
+                f"Put the file's name before the number, as in "
+                f"{first.column_option(**{role: f'{first.path.name}:{place}'})}."
             )
         for table in chosen:
             table.file.roles_by_place.add(role)

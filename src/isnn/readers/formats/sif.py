@@ -76,7 +76,7 @@ def _check_first_line(file: InputFile, rows: list[Row], edges: Edges, members: M
     # The first line's ids have the first numbers.
     if is_set_apart and (later_ends >= len(ids)).all() and ids.isdisjoint(members()):
         file.warn(
-            f"{file.at(line)}: {shown(' '.join(cells))} is read as nodes that stand nowhere else in the dataset. "
+            f"{file.at(line)}: {shown(' '.join(cells))} is read as nodes that occur nowhere else in the dataset. "
             "SIF has no title or header, so if it is one, delete it. "
             f"If it holds nodes, give {file.format_option('sif')}."
         )

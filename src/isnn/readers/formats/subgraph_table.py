@@ -97,7 +97,7 @@ def other_columns(table: Table, places: Mapping[str, int], members: Collection[i
     covariates = set(map(header_word, file.options.covariates))
     if unused := [name for name in others if header_word(name) not in covariates]:
         advice = file.options.spell(covariates="NAME")
-        file.skipped.append(f"the columns {some(unused, 8)}, which have no role; to use one, give {advice}")
+        file.skipped.append(f"the columns {some(unused, 8)}, which are not used; to use one, give {advice}")
     if "time" in places and header_word(file.roles["time"]) in covariates:
         others[file.roles["time"]] = places["time"]
     return others
@@ -108,7 +108,10 @@ def _listed(file: InputFile, line: int, cell: str, nodes: KnownIds, joiner: str)
         return [cell]
     members = node_list(cell, nodes, joiner)
     if "..." in members and "..." not in nodes:
-        raise InputError(f"{file.at(line)}: the list {shown(cell)} has only its ends, as NumPy prints a long array.")
+        raise InputError(
+            f"{file.at(line)}: the list {shown(cell)} has lost its middle, as it does when NumPy prints a long array. "
+            f"Write the file again with whole lists."
+        )
     return members
 
 
@@ -146,8 +149,8 @@ def with_names(table: Table, rows: Iterator[Row], places: Mapping[str, int], mis
         has_content = any(row[places[role]] for role in ("node", "nodes", "label") if role in places)
         if not row[place] and has_content and not file.says("na-missing"):
             raise InputError(
-                f"{file.at(line)}: {shown(table.printed(row))} names no subgraph. If it is the one above it, write its "
-                f"name in each row. To leave out such rows, give {table.where_option(place, '!=')}."
+                f"{file.at(line)}: {shown(table.printed(row))} names no subgraph. If the blank stands for the name "
+                f"above it, write that in each row. To leave out such rows, give {table.where_option(place, '!=')}."
             )
     if lines:
         tell_of_rows_without(file, "name of a subgraph", len(lines), file.at(lines[0]), missing)
