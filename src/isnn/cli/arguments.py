@@ -226,6 +226,15 @@ class Evaluate(ReadsLabelledData):
         Option(help="How many models to train at once. By default one for each core, if memory allows.", metavar="N"),
     ] = None
     device: Device = "cpu"
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            help="Change a parameter of each method that has it, as in --set without=isnn_plus. `isnn methods NAME` "
+            "lists them. Repeat it for more.",
+            metavar="KEY=VALUE",
+        ),
+    ] = None
 
 
 @dataclass(kw_only=True)

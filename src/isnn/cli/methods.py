@@ -10,8 +10,8 @@ from isnn.methods.registry import catalog, load, resolve
 from isnn.nn.params import MethodParams
 
 _HOW_TO_SET = (
-    "To change one, give --set NAME=VALUE to `isnn fit`, or NAME=VALUE to SubgraphClassifier. The workflow takes them "
-    "from `method_settings` in its config, which may have other defaults."
+    "To change one, give --set NAME=VALUE to `isnn fit` or `isnn evaluate`, or NAME=VALUE to SubgraphClassifier. "
+    "The workflow takes them from `method_settings` in its config, which may have other defaults."
 )
 
 
