@@ -136,7 +136,7 @@ def test_a_finished_run_is_not_trained_again_and_other_settings_are_refused(tmp_
     ]:
         with pytest.raises(InputError, match=named):
             fit(toy(), tmp_path, **changes)
-    with pytest.raises(InputError, match="dataset_sha256"):
+    with pytest.raises(InputError, match="the hash of the data was"):
         fit(toy(seed=1), tmp_path)
     assert before == {path: path.stat().st_mtime_ns for path in tmp_path.glob("[!.]*")}
 

@@ -31,7 +31,7 @@ def test_an_edited_plug_in_is_refused_by_name_and_runs_as_edited_in_a_new_folder
     record = fit(toy(), tmp_path / "run", str(path), epochs=30)
     assert record["method_version"] == hashlib.sha256(path.read_bytes()).hexdigest()
     path.write_text(EXAMPLE.read_text().replace('"smoothed", features', '"smoothed", 0 * features'))
-    with pytest.raises(isnn.InputError, match=r"the hash of the method's file is .{12} there"):
+    with pytest.raises(isnn.InputError, match=r"the hash of the method's file was .{12} and is now"):
         fit(toy(), tmp_path / "run", str(path), epochs=30)
     guessing = fit(toy(), tmp_path / "new", str(path), epochs=30)
     assert guessing["metrics"]["test"]["micro_f1"] == pytest.approx(1 / 3) != record["metrics"]["test"]["micro_f1"]

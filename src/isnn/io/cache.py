@@ -61,7 +61,7 @@ def cached(kind: str, sources: Sequence[Any], make: Callable[[], Arrays]) -> Arr
         except OSError as error:
             log.warning(
                 f"Nothing could be kept in the cache {folder} ({error.strerror}). "
-                f"To use another folder, set the environment variable ISNN_CACHE."
+                "To use another folder, set the environment variable ISNN_CACHE."
             )
     return arrays
 

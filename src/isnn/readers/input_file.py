@@ -201,8 +201,7 @@ class InputFile:
     def comment_or_row(self, where: str, first_cell: str) -> InputError:
         return InputError(
             f"{where}: {shown(first_cell)} starts with {first_cell[0]}, as a comment does, but its line looks like a "
-            f"row. If such "
-            f"lines are comments, give {self.format_option('hash-comments')}. "
+            f"row. If such lines are comments, give {self.format_option('hash-comments')}. "
             f"If they are rows, give {self.format_option('hash-ids')}."
         )
 

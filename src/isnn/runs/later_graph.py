@@ -149,6 +149,6 @@ def _tell_of_changes(trained: csr_array, later: csr_array) -> None:
     if kept < 0.5:
         log.warning(
             "The later graph lacks most of the model's edges. "
-            "A subgraph is described by the later edges alone, so if it "
-            "holds only what was added, give the old edges with it."
+            "A subgraph is described by the later edges alone, so if it holds only what was added, give the old edges "
+            "with it."
         )
