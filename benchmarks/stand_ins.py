@@ -72,3 +72,23 @@ def write_many_subgraphs(folder: Path, nodes: int, edges: int, count: int) -> Pa
     pd.DataFrame({"source": sources, "target": targets}).to_csv(folder / "edges.csv", index=False)
     pd.DataFrame({"subgraph": owners, "node": members, "label": labels}).to_csv(folder / "subgraphs.csv", index=False)
     return folder
+
+
+def write_many_classes(folder: Path, classes: int, count: int, nodes: int = 20_000) -> Path:
+    """Write a random graph with small subgraphs of many classes.
+
+    Each class has 12 typical nodes. A subgraph has 4 of those, and 3 nodes at random.
+    """
+    rng = np.random.default_rng(0)
+    labels = np.arange(count) % classes
+    typical = rng.integers(nodes, size=(classes, 12))
+    members = np.hstack([rng.permuted(typical[labels], axis=1)[:, :4], rng.integers(nodes, size=(count, 3))])
+    edges = {"source": np.arange(5 * nodes) % nodes, "target": rng.integers(nodes, size=5 * nodes)}
+    subgraphs = {
+        "nodes": [" ".join(map(str, set(row))) for row in members.tolist()],
+        "label": [f"c{c}" for c in labels],
+    }
+    folder.mkdir()
+    pd.DataFrame(edges).to_csv(folder / "edges.csv", index=False)
+    pd.DataFrame(subgraphs).to_csv(folder / "subgraphs.csv", index_label="subgraph")
+    return folder

@@ -124,7 +124,8 @@ class CrossValidation:
         for candidate, works in zip(self.candidates, by_method, strict=True):
             self._prepare(candidate, works[0])
         # The methods take turns, so that the bar's estimate of the time left is fair from the start.
-        train_all([work for turn in zip_longest(*by_method) for work in turn if work], self.jobs, "cross-validation")
+        in_turns = [work for turn in zip_longest(*by_method) for work in turn if work]
+        train_all(in_turns + self._likely_final_work(), self.jobs, "cross-validation")
         outcomes = [
             self._outcome(candidate, works)
             for candidate, works in zip(self.candidates, by_method, strict=True)
@@ -205,6 +206,18 @@ class CrossValidation:
         elif not self._folding_of(candidate).validates:
             identity = identity.replace(kept_epoch=Run(identity, candidate.implementation, Path()).epochs)
         return self._work(candidate, identity, self.jobs)
+
+    def _likely_final_work(self) -> list[Work]:
+        """Return the first method's run on all rows, if that needs nothing from the folds and can go beside them.
+
+        That method is usually the one that is recommended, and its run would otherwise leave the other cores idle.
+        """
+        first = self.candidates[0]
+        if self.jobs == 1 or self._selects_epoch(first):
+            return []
+        identity = self._identity(first)
+        epochs = Run(identity, first.implementation, Path()).epochs
+        return [self._work(first, identity.replace(kept_epoch=epochs), self.jobs)]
 
     def _final_work(self, outcome: Outcome, side_by_side: int) -> Work:
         """With no rows to validate on, the run keeps the median of the folds' best epochs."""

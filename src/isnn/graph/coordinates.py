@@ -5,13 +5,14 @@ from scipy.sparse import csr_array
 
 from isnn.graph.matrices import scaled, without_self_loops
 from isnn.graph.pairs import unit_rows
+from isnn.graph.products import product_in_threads
 
 _STEPS = 12
-_MOST_COORDINATES = 1 << 26
+_MOST_COORDINATES = 1 << 23
 
 
 def coordinate_count(nodes: int, width: int) -> int:
-    """Return how many coordinates each node gets. On a large graph they are fewer than `width`, to save memory."""
+    """Return how many coordinates each node gets. On a large graph they are fewer than `width`, to save time and memory."""
     return min(width, max(8, _MOST_COORDINATES // max(nodes, 1)))
 
 
@@ -24,13 +25,14 @@ def node_coordinates(adjacency: csr_array, width: int) -> np.ndarray:
     graph = without_self_loops(adjacency)
     strength = graph.sum(axis=1)
     scale = (strength + (strength.mean() or 1)) ** -0.5
-    graph = scaled(graph, scale, scale)
-    basis = np.random.default_rng(0).standard_normal((graph.shape[0], width), np.float32)
+    times_graph = product_in_threads(scaled(graph, scale, scale))
+    del graph
+    basis = np.random.default_rng(0).standard_normal((adjacency.shape[0], width), np.float32)
     for _ in range(_STEPS // 2):
-        basis = graph @ basis
-        basis = graph @ basis
+        basis = times_graph(basis)
+        basis = times_graph(basis)
         values, vectors = np.linalg.eigh((basis.T @ basis).astype(np.float64))
         # A small graph has fewer directions than `width`.
         kept = values > 1e-5 * max(values[-1], 1e-20)
         basis = basis @ (vectors * kept / np.sqrt(np.where(kept, values, 1)))[:, ::-1].astype(np.float32)
-    return unit_rows(graph @ basis)
+    return unit_rows(times_graph(basis))

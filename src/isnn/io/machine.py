@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from threadpoolctl import threadpool_info
+
 from isnn.errors import InputError
 
 
@@ -21,6 +23,11 @@ def usable_cores() -> int:
     if asked.isdecimal() and int(asked):
         return min(int(asked), allowed_cores())
     return allowed_cores()
+
+
+def threads_of_blas() -> int:
+    """A run sets its limit on threads for BLAS. Code that starts threads of its own keeps to the same limit."""
+    return min((pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"), default=1)
 
 
 def machine_bytes() -> int:

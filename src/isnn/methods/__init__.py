@@ -6,8 +6,8 @@ A method that trains in epochs has `build(problem, params)`, which returns a `Le
 A method that is fitted once has `fit(problem, params, rng)`, which yields a `Fitted` model, or several for validation
 to choose among. Its `predictor(problem, params, arrays)` makes that model again from the arrays that were saved.
 
-docs/extending.md has the other hooks and flags. Three more flags are for built-in methods alone: `USES_COVARIATES`,
-`USES_GROUPS` for one that splits the training rows again, and `USES_TORCH` for a `fit` that calls torch.
+docs/extending.md has the other hooks and flags. Two more flags are for built-in methods alone: `USES_COVARIATES`,
+and `USES_GROUPS` for one that splits the training rows again.
 Raise a method's `VERSION` whenever its results change.
 
 A file imports torch and scikit-learn only where it trains or fits, as planning a workflow reads every method's

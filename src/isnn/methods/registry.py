@@ -119,10 +119,6 @@ class Implementation:
         return not self.is_fitted_once and getattr(self.module, "USES_GPU", True)
 
     @property
-    def uses_torch(self) -> bool:
-        return not self.is_fitted_once or getattr(self.module, "USES_TORCH", False)
-
-    @property
     def uses_weights(self) -> bool:
         return self.name != PLUG_IN or getattr(self.module, "USES_WEIGHTS", False)
 

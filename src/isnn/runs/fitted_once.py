@@ -1,7 +1,6 @@
 """Carries out the run of a method that is fitted once. There is no checkpoint, so one that is stopped starts again."""
 
 import logging
-from contextlib import AbstractContextManager
 from itertools import islice
 
 import numpy as np
@@ -16,7 +15,7 @@ from isnn.runs.identity import RunIdentity
 from isnn.runs.problems import precomputed_problem
 from isnn.runs.provenance import provenance
 from isnn.runs.record import Stopwatch
-from isnn.runs.run import Inputs, Resources, Run
+from isnn.runs.run import Inputs, Run
 from isnn.stats.metrics import decide, measure, precision_classes
 from isnn.stats.thresholds import best_cut
 
@@ -29,7 +28,7 @@ def fit_once(run: Run, inputs: Inputs) -> None:
     dataset = inputs.dataset_of(run.identity)
     if resources.progress:
         log.info(f"Fitting {run.identity.method}, seed {run.identity.seed}.")
-    with _threads(resources, run.method.uses_torch):
+    with threadpool_limits(resources.threads):
         problem = precomputed_problem(run, inputs)
         history, number, fitted = _best_fit(run, problem, dataset)
         selected = None
@@ -37,14 +36,6 @@ def fit_once(run: Run, inputs: Inputs) -> None:
             probabilities = _all_probabilities(fitted.predictor, problem, dataset)
             selected = Selected(number, fitted.arrays, probabilities, model_scores=fitted.model_scores)
     store_outcome(run, inputs, history, selected, provenance(resources))
-
-
-def _threads(resources: Resources, uses_torch: bool) -> AbstractContextManager[object]:
-    if not uses_torch:
-        return threadpool_limits(resources.threads)
-    from isnn.runs.torch_state import compute_device
-
-    return compute_device(resources)
 
 
 def _best_fit(run: Run, problem: Problem, dataset: Dataset) -> tuple[History, int, Fitted]:

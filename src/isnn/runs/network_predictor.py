@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from isnn.errors import InputError
 from isnn.graph.problem import Problem
+from isnn.nn.modes import torch_defaults
 from isnn.runs.run import Run
-from isnn.runs.torch_state import torch_defaults
 from isnn.runs.trainee import build_learner
 
 

@@ -6,24 +6,9 @@ from contextlib import ExitStack, contextmanager
 import torch
 from threadpoolctl import threadpool_limits
 
+from isnn.nn.modes import torch_defaults, torch_threads
 from isnn.runs.devices import one_device
 from isnn.runs.run import Resources
-
-
-@contextmanager
-def torch_defaults() -> Iterator[None]:
-    """Give the block gradients, float32 and the CPU as torch's defaults, whatever mode the caller is in."""
-    with ExitStack() as stack:
-        stack.enter_context(torch.inference_mode(False))
-        stack.enter_context(torch.enable_grad())
-        for kind in ("cpu", "cuda"):
-            if torch.is_autocast_enabled(kind):
-                stack.enter_context(torch.autocast(kind, enabled=False))
-        if torch.get_default_device().type != "cpu":
-            stack.enter_context(torch.device("cpu"))
-        stack.callback(torch.set_default_dtype, torch.get_default_dtype())
-        torch.set_default_dtype(torch.float32)
-        yield
 
 
 @contextmanager
@@ -37,9 +22,8 @@ def compute_device(resources: Resources) -> Iterator[torch.device]:
             stack.enter_context(torch.cuda.device(device))
             torch.cuda.reset_peak_memory_stats(device)
         stack.enter_context(torch.random.fork_rng(gpus, device_type="cuda"))
-        stack.callback(torch.set_num_threads, torch.get_num_threads())
         stack.enter_context(threadpool_limits(resources.threads, user_api="blas"))
-        torch.set_num_threads(resources.threads)
+        stack.enter_context(torch_threads(resources.threads))
         _show_allocator_a_large_block()
         yield device
 

@@ -4,19 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from isnn.errors import DamagedFileError
 from isnn.io.files import Arrays, read_arrays, read_format_version, read_info
+from isnn.io.migrations.auto import upgrade_auto
 
 _FITTED_BY_PRECOMPUTE = ("auto", "forest", "logistic")
-NODE_TABLES_BEFORE_VERSION_3 = {"hub_degree": np.array([np.inf]), "describes_weights": np.array([False])}
-"""No degree made a node a hub, whose edges `auto` would only sample, and weights had no descriptors of their own."""
-# Nor did the rarer categories of a covariate have any columns.
-_AUTO_BEFORE_VERSION_3 = {
-    **{f"nodes.{name}": table for name, table in NODE_TABLES_BEFORE_VERSION_3.items()},
-    "code_width": np.array([0]),
-}
 
 
 def read_model_arrays(path: Path, implementation: str) -> Arrays:
@@ -29,7 +21,8 @@ def read_model_arrays(path: Path, implementation: str) -> Arrays:
         stage = path.with_name("precomputed.safetensors")
         if not stage.exists():
             raise DamagedFileError(f"{path} is not a whole model without {stage.name}, which is missing.")
-        return read_arrays(stage)[0] | (_AUTO_BEFORE_VERSION_3 if implementation == "auto" else {})
+        arrays = read_arrays(stage)[0]
+        return upgrade_auto(arrays) if implementation == "auto" else arrays
     # Weights have a column for each bias. The dual form, which had the same name, has one for each class.
     if implementation == "wlks" and arrays["weights"].shape[1] != len(arrays["bias"]):
         arrays["coefficients"] = arrays.pop("weights")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
-from isnn.io.migrations.arrays import NODE_TABLES_BEFORE_VERSION_3
+from isnn.io.migrations.auto import NODE_TABLES_BEFORE_VERSION_3
 
 _ARGUMENTS_SINCE_D7AF78B = ("directed", "repeats", "covariates", "metric")
 

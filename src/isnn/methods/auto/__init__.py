@@ -1,6 +1,6 @@
 """A stack of models that each see one side of a subgraph. docs/auto.md describes them.
 
-The models import torch and scikit-learn only to be fitted. `isnn predict` needs neither, and takes 1.0 s on PPI-BP,
+The models import scikit-learn and torch only to be fitted. `isnn predict` needs neither, and takes 1.0 s on PPI-BP,
 where it would take 2.2 s with torch and 1.8 s with scikit-learn.
 """
 
@@ -11,7 +11,8 @@ import numpy as np
 from isnn.graph.problem import Problem
 from isnn.graph.repeats import with_repeats_summed
 from isnn.io.files import Arrays
-from isnn.methods.auto.ensemble import Ensemble, fit_ensemble
+from isnn.methods.auto.ensemble import Ensemble
+from isnn.methods.auto.fitting import fit_ensemble
 from isnn.methods.auto.params import VERSION as VERSION
 from isnn.methods.auto.params import Params as Params
 from isnn.methods.common.predictor import Fitted, Predictor
@@ -20,7 +21,6 @@ USES_COVARIATES = True
 USES_FEATURES = False
 USES_GROUPS = True
 USES_OWN_FEATURES = True
-USES_TORCH = True
 
 
 def fit(problem: Problem, params: Params, rng: np.random.Generator) -> Iterator[Fitted]:

@@ -16,13 +16,16 @@ class Calibration(NamedTuple):
     """Each training row's logits, from a stack and a shift that were fitted without its inner fold."""
 
 
-def calibration(scores: np.ndarray, logits: np.ndarray, task: Task, counts: np.ndarray) -> Calibration:
-    """Calibrate the stack that was fitted to `scores` with these `counts`, and that gives the `logits`.
+def calibration(scores: np.ndarray, logits: np.ndarray, task: Task) -> Calibration:
+    """Calibrate the stack that was fitted to `scores` and that gives the `logits`.
 
     In that stack, a class whose rows come in groups counts for less than its share. A shift of the logits puts that
     right. But if a few large groups make up a class, its share in training says little about the next groups, and the
     shift misleads. So the inner folds, each shifted by the shares of the others, say how much of it to take.
     """
+    if task.has_many_small_classes:
+        # The stack then has only a weight for each model, which can't flatter it, and no class's share is known well.
+        return Calibration(np.zeros(logits.shape[1]), logits)
     unshifted = np.empty_like(logits)
     shifts = np.empty_like(logits)
     for fold in np.unique(task.folds):
@@ -30,7 +33,7 @@ def calibration(scores: np.ndarray, logits: np.ndarray, task: Task, counts: np.n
         rest = np.flatnonzero(~is_held_out)
         labels = task.labels[rest]
         weights = None if task.weights is None else task.weights[rest]
-        own = fit_stack(scores[rest], labels, task.multilabel, counts[rest]).logits(scores)
+        own = fit_stack(scores[rest], labels, task.multilabel, task.counts[rest]).logits(scores)
         unshifted[is_held_out] = own[is_held_out]
         shifts[is_held_out] = shift_to_class_shares(own[rest], labels, task.multilabel, weights)
 

@@ -13,9 +13,8 @@ from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.graph.repeats import with_repeats_summed
 from isnn.io.files import Arrays
 from isnn.io.migrations import upgrade_embedding_state
-from isnn.methods.auto.models import tamed
 from isnn.methods.auto.params import Params
-from isnn.methods.auto.views import node_tables, views_of
+from isnn.methods.auto.views import node_tables, tamed, views_of
 
 # Each part of an embedding, and the views that it joins. Data with no features or no direction lacks some.
 PARTS = {

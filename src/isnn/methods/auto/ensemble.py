@@ -1,4 +1,4 @@
-"""Fits the models and their stack, and scores subgraphs with them. All of the state is one mapping of arrays."""
+"""Scores subgraphs with the fitted models and their weights. All of the state is one mapping of arrays."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -12,60 +12,16 @@ from isnn.graph.pairs import row_blocks
 from isnn.graph.problem import Problem
 from isnn.graph.repeats import with_repeats_summed
 from isnn.io.files import Arrays
-from isnn.methods.auto.calibration import calibration
-from isnn.methods.auto.covariates import CODE_WIDTH, COVARIATE_VIEWS, covariate_views
+from isnn.methods.auto.covariates import COVARIATE_VIEWS, covariate_views
 from isnn.methods.auto.model import Scene, Scorer
-from isnn.methods.auto.models import models_for
+from isnn.methods.auto.models import model_of
 from isnn.methods.auto.params import Params
-from isnn.methods.auto.race import Result, loss_of_guess, race, stacked
-from isnn.methods.auto.task import Task, row_weights
-from isnn.methods.auto.views import POOLED_VIEWS, later_tables, node_tables, views_of, views_of_problem, views_of_rests
-from isnn.methods.common.predictor import Predictor, channel_sum, probabilities_from, rows_of
+from isnn.methods.auto.plans import plans_from_array
+from isnn.methods.auto.views import POOLED_VIEWS, later_tables, views_of, views_of_rests
+from isnn.methods.common.predictor import Predictor, channel_sum, rows_of
 
 _LARGEST_DESCRIBED_ANEW = 40
 _MOST_SHARE_OF_STRUCTURE = 1 / 3
-
-
-def fit_ensemble(problem: Problem, params: Params, rng: np.random.Generator) -> Arrays:
-    tables = node_tables(problem, params)
-    views = views_of_problem(problem, tables)
-    task = Task.of(problem, views, params.inner_folds, rng)
-    models = models_for(problem, params, tables)
-    # A few large groups would otherwise decide the weights, and make them far too sure.
-    counts = row_weights(task.labels, task.groups)
-    if task.weights is not None:
-        counts = counts * task.weights
-    generators = zip(models, rng.spawn(len(models)), strict=True)
-    results = race({model.name: model.stages(task, own_rng) for model, own_rng in generators}, task, counts)
-
-    stack, shares = stacked(results, task, counts)
-    scores = np.stack([result.scaled_scores for result in results], axis=1)
-    logits = stack.logits(scores)
-    shift, held_out_logits = calibration(scores, logits, task, counts)
-    del scores
-    arrays = _named("nodes", tables) | {
-        "weights": stack.weights * np.vstack([result.alone.weights for result in results]),
-        "centres": np.array([result.stage.scores.mean(axis=0, dtype=np.float64) for result in results]),
-        "bias": logits.mean(axis=0) + shift,
-        "shares": shares,
-        "code_width": np.array([CODE_WIDTH]),
-        "scores": np.array([_judged(result, task, counts) for result in results]),
-        "inner_folds": task.folds,
-        "inner_probabilities": probabilities_from(held_out_logits, task.multilabel),
-    }
-    for model in models:
-        arrays |= _named(model.name, results.pop(0).stage.state())
-    return arrays | {"parts": Ensemble(problem, params, arrays).parts(problem.members, views)}
-
-
-def _judged(result: Result, task: Task, counts: np.ndarray) -> tuple[float, float]:
-    """Return a model's micro-F1, and the share of the log loss of a guess by class sizes that it takes away."""
-    logits = result.alone.logits(result.stage.scores[:, None])
-    labels = task.labels > 0
-    predicted = logits > 0 if task.multilabel else np.arange(logits.shape[1]) == logits.argmax(axis=1)[:, None]
-    micro_f1 = 2 * (predicted & labels).sum() / (predicted.sum() + labels.sum())
-    of_guess = loss_of_guess(task, counts)
-    return micro_f1, 1 - result.loss / of_guess if of_guess else 0.0
 
 
 class Ensemble:
@@ -78,8 +34,7 @@ class Ensemble:
         self.params = params
         self.arrays = arrays
         tables = _part("nodes", arrays)
-        # The arrays say which were fitted.
-        self.models = [model for model in models_for(problem, params, tables) if _part(model.name, arrays)]
+        self.plans = plans_from_array(arrays["plans"])
         self.scene = Scene(later, later_tables(problem, tables, later)) if later else Scene(problem, tables)
 
     def predictor(self) -> Predictor:
@@ -100,13 +55,19 @@ class Ensemble:
     def model_scores(self) -> list[dict[str, Any]]:
         scores, shares = self.arrays["scores"].tolist(), self.arrays["shares"].tolist()
         return [
-            {"name": model.name, "sees": model.sees, "micro_f1": micro_f1, "loss_explained": gain, "weight": share}
-            for model, (micro_f1, gain), share in zip(self.models, scores, shares, strict=True)
+            {"name": plan.name, "sees": plan.sees, "micro_f1": micro_f1, "loss_explained": gain, "weight": share}
+            for plan, (micro_f1, gain), share in zip(self.plans, scores, shares, strict=True)
         ]
 
     @cached_property
-    def _scorers(self) -> list[Scorer]:
-        return [model.scorer(_part(model.name, self.arrays), self.scene) for model in self.models]
+    def _scorers(self) -> dict[int, Scorer]:
+        """Return the scorer of each model that has any weight, by the model's number."""
+        scorers = {}
+        for number in np.flatnonzero(self.arrays["weights"].any(axis=1)).tolist():
+            plan = self.plans[number]
+            model = model_of(plan, self.problem, self.params, _part("nodes", self.arrays))
+            scorers[number] = model.scorer(_part(plan.name, self.arrays), self.scene)
+        return scorers
 
     def embed(self, members: csr_array, covariates: np.ndarray | None = None) -> np.ndarray:
         """Return the `parts` of new subgraphs."""
@@ -140,11 +101,11 @@ class Ensemble:
 
     def _share_of_structure(self, parts: np.ndarray) -> float:
         """Return how much the models that see shape or border count: for one subgraph or, if more, for all."""
-        by_model = parts.reshape(len(self.models), -1)
+        by_model = parts.reshape(len(self.plans), -1)
         if not self.scene.problem.multilabel:
             by_model = by_model - by_model.mean(axis=1, keepdims=True)
         sizes = np.linalg.norm(by_model, axis=1)
-        sees_structure = [not {*POOLED_VIEWS, *COVARIATE_VIEWS}.issuperset(model.views) for model in self.models]
+        sees_structure = [not {*POOLED_VIEWS, *COVARIATE_VIEWS}.issuperset(plan.views) for plan in self.plans]
         return max(sizes[sees_structure].sum() / (sizes.sum() or 1), self.arrays["shares"][sees_structure].sum())
 
     def views(self, members: csr_array, covariates: np.ndarray | None) -> Arrays:
@@ -155,16 +116,13 @@ class Ensemble:
 
     def parts(self, members: csr_array, views: Arrays) -> np.ndarray:
         """Return what each model adds to each class's logit, side by side, with one row a subgraph."""
-        parts = np.empty((members.shape[0], *self.arrays["weights"].shape), np.float32)
+        parts = np.zeros((members.shape[0], *self.arrays["weights"].shape), np.float32)
         for rows in row_blocks(len(parts), 1024):
             own_views = {name: view[rows] for name, view in views.items()}
-            scores = np.stack([score(members[rows], own_views) for score in self._scorers], axis=1)
-            parts[rows] = (scores - self.arrays["centres"]) * self.arrays["weights"]
+            for number, score in self._scorers.items():
+                centred = score(members[rows], own_views) - self.arrays["centres"][number]
+                parts[rows, number] = centred * self.arrays["weights"][number]
         return parts.reshape(len(parts), -1)
-
-
-def _named(owner: str, arrays: Arrays) -> Arrays:
-    return {f"{owner}.{name}": array for name, array in arrays.items()}
 
 
 def _part(owner: str, arrays: Mapping[str, np.ndarray]) -> Arrays:

@@ -7,10 +7,11 @@ from isnn.graph.problem import Problem
 from isnn.graph.shape import MOST_DENSE_NODES
 from isnn.io.console import counted
 from isnn.methods.auto.params import Params
+from isnn.methods.auto.task import has_many_small_classes
 
 MOST_ATTRIBUTES = 128
 # ISNN+ passes over the whole graph some thousand times.
-MOST_FOR_ISNN_PLUS = {"nodes": 250_000, "edges": 10_000_000, "training subgraphs": 50_000}
+MOST_FOR_ISNN_PLUS = {"nodes": 250_000, "edges": 10_000_000, "training subgraphs": 50_000, "classes": 300}
 # The model `counterparties` costs by the edges at the training rows' members, times the classes.
 MOST_WORK_OF_COUNTERPARTIES = 20_000_000
 
@@ -18,8 +19,8 @@ MOST_WORK_OF_COUNTERPARTIES = 20_000_000
 def left_out(problem: Problem, params: Params) -> list[str]:
     """Return a sentence for each thing that is left out for the data's size."""
     sentences = [
-        why_no_isnn_plus(problem),
-        why_no_counterparties(problem),
+        *models_too_dear(problem).values(),
+        _class_means(problem),
         _fewer_coordinates(problem, params),
         _fewer_features(problem),
         _parts_of_large_subgraphs(problem),
@@ -28,22 +29,29 @@ def left_out(problem: Problem, params: Params) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def why_no_isnn_plus(problem: Problem) -> str | None:
+def models_too_dear(problem: Problem) -> dict[str, str]:
+    """Return the names of the models that are left out, each with a sentence that says why."""
+    reasons = {"isnn_plus": _why_no_isnn_plus(problem), "counterparties": _why_no_counterparties(problem)}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _why_no_isnn_plus(problem: Problem) -> str | None:
     sizes = {
         "nodes": problem.adjacency.shape[0],
         "edges": problem.adjacency.nnz // 2,
         "training subgraphs": len(problem.train_labels),
+        "classes": problem.class_count,
     }
     for name, most in MOST_FOR_ISNN_PLUS.items():
         if sizes[name] > most:
             return (
-                f"auto left out its model isnn_plus, which sees what lies several steps from a subgraph, as the data "
+                f"auto left out its model isnn_plus, which sees what lies many steps from a subgraph, as the data "
                 f"has {sizes[name]:,} {name} and that model takes {most:,}."
             )
     return None
 
 
-def why_no_counterparties(problem: Problem) -> str | None:
+def _why_no_counterparties(problem: Problem) -> str | None:
     if problem.arrows is None:
         return None
     edges = int(costs_around(problem.adjacency, problem.members[problem.rows("train")], HUB_DEGREE).sum())
@@ -52,6 +60,15 @@ def why_no_counterparties(problem: Problem) -> str | None:
     return (
         f"auto left out its model counterparties, which sees which nodes send to a subgraph and receive from it, as "
         f"{edges:,} edges at the training subgraphs are too many for {problem.class_count:,} classes."
+    )
+
+
+def _class_means(problem: Problem) -> str | None:
+    if not has_many_small_classes(problem.train_labels):
+        return None
+    return (
+        f"As there are {problem.class_count:,} classes with few subgraphs in each, auto compared a subgraph with each "
+        "class's mean in place of fitting logistic regressions, and gave each model one weight for all classes."
     )
 
 

@@ -1,6 +1,6 @@
-"""Logistic regressions on what a subgraph has or lacks: nodes, counterparties or categories, called its words."""
+"""Linear models of a subgraph's words, which are its nodes, its counterparties or its categories."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -15,6 +15,7 @@ from isnn.graph.problem import Problem
 from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods.auto.covariates import category_flags
+from isnn.methods.auto.linear import Line, linear_stages
 from isnn.methods.auto.model import Scene, Scorer
 from isnn.methods.auto.race import Stage
 from isnn.methods.auto.task import Task
@@ -23,8 +24,6 @@ from isnn.methods.auto.task import Task
 class Membership:
     """A linear model of which nodes a subgraph has, in which a node counts more the fewer subgraphs have it."""
 
-    name, sees = "membership", "which nodes it has"
-    views: tuple[str, ...] = ()
     words_for_each_node = 1
 
     def __init__(self, problem: Problem) -> None:
@@ -35,22 +34,19 @@ class Membership:
         return members
 
     def stages(self, task: Task, rng: np.random.Generator) -> Iterator[Stage]:
-        from isnn.methods.auto.logistic import bias_of, centred_with_bias, logistic_stages
-
         words = self.words(self.problem, task.members, task.views)
         rows, columns = words.shape
         rarity = rarity_of(rows, np.bincount(words.indices, minlength=columns))
         used = np.unique(words.indices)
         vectors = rarity_vectors(words, rarity)[:, used]
 
-        def state(coefficients: np.ndarray) -> Arrays:
+        def state(line: Callable[[], Line]) -> Arrays:
             weights = np.zeros((columns, task.labels.shape[1]), np.float32)
-            weights[used] = vectors.T @ (coefficients - coefficients.mean(axis=0))
-            return {"rarity": rarity, "weights": weights, "bias": bias_of(vectors @ weights[used], coefficients)}
+            weights[used], bias = line()
+            return {"rarity": rarity, "weights": weights, "bias": bias}
 
-        kernel = centred_with_bias(lambda values: vectors @ (vectors.T @ values))
-        for held_out, coefficients in logistic_stages(kernel, task):
-            yield Stage(held_out, partial(state, coefficients))
+        for held_out, line in linear_stages(vectors, task):
+            yield Stage(held_out, partial(state, line))
 
     def scorer(self, state: Arrays, scene: Scene) -> Scorer:
         """A new node is like an old one that no training subgraph has."""
@@ -68,7 +64,6 @@ class Membership:
 class Counterparties(Membership):
     """The same model of the outside nodes that send to a subgraph, and of those that receive from it."""
 
-    name, sees = "counterparties", "which nodes send to it and receive from it"
     words_for_each_node = 2
 
     def __init__(self, problem: Problem, hub_degree: float) -> None:
@@ -94,8 +89,6 @@ class Counterparties(Membership):
 class Categories(Membership):
     """The same model of the covariates' categories. Each has a weight of its own, however many there are."""
 
-    name, sees = "categories", "each category of its covariates"
-    views = ("categories",)
     words_for_each_node = 0
 
     def words(self, problem: Problem, members: csr_array, views: Arrays) -> csr_array:

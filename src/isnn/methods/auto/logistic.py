@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from isnn.methods.auto.race import SECONDS_BETWEEN_MESSAGES
+from isnn.methods.auto.stacking import probabilities_of
 from isnn.methods.auto.task import Task
-from isnn.nn.logistic import BIAS_SCALE, curvature, errors, nesterov_step
+from isnn.nn.logistic import BIAS_SCALE, curvature, nesterov_step
 
 log = logging.getLogger(__name__)
 
@@ -44,30 +43,26 @@ def logistic_stages(
     """At each stop, yield the out-of-fold logits, and the folds' mean coefficients, which `kernel` makes logits of."""
     rows, classes = task.labels.shape
     folds = int(task.folds.max()) + 1
-    row_weights = torch.ones(rows, 1) if task.weights is None else torch.tensor(task.weights[:, None])
-
-    def times_kernel(values: Tensor) -> Tensor:
-        return torch.from_numpy(kernel(values.numpy().reshape(rows, -1))).view(values.shape)
-
-    start = torch.from_numpy(np.random.default_rng(0).standard_normal((rows, 4), np.float32))
-    step_size = 1 / (curvature(times_kernel, start, row_weights, task.multilabel, _POWER_STEPS) + _WEIGHT_DECAY)
+    row_weights = task.weights_or_ones[:, None]
+    start = np.random.default_rng(0).standard_normal((rows, 4), np.float32)
+    step_size = 1 / float(curvature(kernel, start, row_weights, task.multilabel, _POWER_STEPS) + _WEIGHT_DECAY)
 
     # These have the shape rows × folds × classes. A row has no weight in the model of the fold that holds it out.
-    is_trained = torch.from_numpy(task.folds[:, None] != np.arange(folds))
+    is_trained = task.folds[:, None] != np.arange(folds)
     weights_in_folds = (row_weights * is_trained)[..., None]
-    labels = torch.tensor(task.labels)[:, None]
-    coefficients, velocity, logits = (torch.zeros(rows, folds, classes) for _ in range(3))
+    coefficients, velocity, logits = np.zeros((3, rows, folds, classes), np.float32)
     last_message = time.monotonic()
     for number in range(1, stops[-1] + 1):
-        # With thousands of classes, one stage takes minutes.
         if time.monotonic() - last_message > SECONDS_BETWEEN_MESSAGES:
             log.info(f"auto is at step {number} of at most {stops[-1]} of this model.")
             last_message = time.monotonic()
         # The weights are a combination of the rows, so each row's error is the gradient of its coefficient.
-        gradient = errors(logits, labels, weights_in_folds, task.multilabel)
+        gradient = probabilities_of(logits, task.multilabel)
+        gradient -= task.labels[:, None]
+        gradient *= weights_in_folds
         nesterov_step(coefficients, velocity, gradient, number, step_size, _WEIGHT_DECAY)
         del gradient
-        logits = times_kernel(coefficients)
+        logits = kernel(coefficients.reshape(rows, -1)).reshape(coefficients.shape)
         if number in stops:
-            yield logits.numpy()[np.arange(rows), task.folds], coefficients.numpy().mean(axis=1)
+            yield logits[np.arange(rows), task.folds], coefficients.mean(axis=1)
             last_message = time.monotonic()

@@ -23,15 +23,6 @@ class Scene(NamedTuple):
 
 
 class Model(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def sees(self) -> str: ...
-
-    @property
-    def views(self) -> tuple[str, ...]: ...
-
     def stages(self, task: Task, rng: np.random.Generator) -> Iterator[Stage]:
         """Fit the model, and yield it from time to time. The caller may stop after any stage."""
 

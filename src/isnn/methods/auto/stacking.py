@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logit
+from scipy.special import expit, logit, softmax
+
+from isnn.methods.auto.task import has_many_small_classes
 
 # Penalties on the loss summed over rows. They matter on small data, where they keep the weights modest and alike.
 _ON_WEIGHTS, _ON_DIFFERENCES_BETWEEN_CLASSES, _ON_BIAS = 1.0, 30.0, 0.5
 _ON_SCALE = 0.05
 # Logits that vary less than this are a constant. Scaling their rounding up would magnify any offset of new subgraphs.
 _LEAST_SPREAD = 1e-3
+_ROWS_FOR_SHARED_WEIGHTS = 1000
 
 
 class Stack(NamedTuple):
@@ -19,7 +22,14 @@ class Stack(NamedTuple):
     bias: np.ndarray
 
     def logits(self, scores: np.ndarray) -> np.ndarray:
-        return np.einsum("rmc,mc->rc", scores, self.weights) + self.bias
+        """They have the precision of the scores."""
+        logits = np.einsum("rmc,mc->rc", scores, self.weights.astype(scores.dtype))
+        logits += self.bias.astype(scores.dtype)
+        return logits
+
+
+def probabilities_of(logits: np.ndarray, multilabel: bool) -> np.ndarray:
+    return expit(logits) if multilabel else softmax(logits, axis=-1)
 
 
 def log_loss(
@@ -84,7 +94,8 @@ def shift_to_class_shares(
 
 def shares(stack: Stack, scores: np.ndarray, multilabel: bool) -> np.ndarray:
     """Return each model's share in how much the stack's logits vary between subgraphs."""
-    parts = np.array([_centred(part, multilabel).std() for part in np.swapaxes(scores * stack.weights, 0, 1)])
+    of_models = zip(scores.swapaxes(0, 1), stack.weights.astype(scores.dtype), strict=True)
+    parts = np.array([_centred(own * weights, multilabel).std() for own, weights in of_models], np.float64)
     return parts / (parts.sum() or 1)
 
 
@@ -98,9 +109,16 @@ def _fit(
     scores: np.ndarray, labels: np.ndarray, multilabel: bool, counts: np.ndarray | None, decay: float, tie: float | None
 ) -> Stack:
     """Without a `tie` between the classes' weights, they all share one."""
-    rows, models, classes = scores.shape
     prior = prior_logits(labels, multilabel, counts)
-    centre = np.average(scores, axis=0, weights=counts)
+    counts = np.ones(len(labels)) if counts is None else counts
+    centre = np.tensordot((counts / counts.sum()).astype(scores.dtype), scores, 1).astype(np.float64)
+    bounds_of_biases: tuple[float | None, float | None] = (None, None)
+    if has_many_small_classes(labels):
+        # No class has the rows for weights or a bias of its own, and a sample is enough for the few that they share.
+        tie, bounds_of_biases = None, (0, 0)
+        sample = np.random.default_rng(0).permutation(len(labels))[:_ROWS_FOR_SHARED_WEIGHTS]
+        scores, labels, counts = scores[sample], labels[sample], counts[sample]
+    rows, models, classes = scores.shape
     # Single precision is enough for the sums over rows, and several times as fast.
     centred = scores.astype(np.float32) - centre.astype(np.float32)
     labels = labels.astype(np.float32, copy=False)
@@ -123,7 +141,7 @@ def _fit(
         return loss / rows, np.append(errors.sum(axis=0) + _ON_BIAS * shift, to_weights) * units / rows
 
     start = np.append(np.zeros(classes), np.full(shape, 1 / models)) / units
-    bounds = [(None, None)] * classes + [(0, None)] * (len(start) - classes)
+    bounds = [bounds_of_biases] * classes + [(0, None)] * (len(start) - classes)
     limits = {"maxiter": 200, "ftol": 1e-7}
     found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=limits).x * units
     weights = np.broadcast_to(found[classes:].reshape(shape), (models, classes)).copy()

@@ -7,8 +7,13 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from isnn.graph.matrices import from_pairs
 from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
+from isnn.io.machine import threads_of_blas
+
+MOST_SCORES_OF_SMALL_CLASSES = 1_000_000
+SMALL_CLASS = 10
 
 
 @dataclass(frozen=True)
@@ -22,10 +27,24 @@ class Task:
     folds: np.ndarray
     weights: np.ndarray | None = None
     """How much each row counts, where the user has said so."""
+    threads: int = 1
 
     @cached_property
     def sparse_labels(self) -> csr_array:
         return csr_array(self.labels)
+
+    @cached_property
+    def weights_or_ones(self) -> np.ndarray:
+        return np.ones(len(self.labels), np.float32) if self.weights is None else self.weights.astype(np.float32)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How much each row counts in judging the models. Unchecked, a few large groups would make them too sure."""
+        return row_weights(self.labels, self.groups) * self.weights_or_ones
+
+    @property
+    def has_many_small_classes(self) -> bool:
+        return has_many_small_classes(self.labels)
 
     @classmethod
     def of(cls, problem: Problem, views: Arrays, fold_count: int, rng: np.random.Generator) -> Self:
@@ -38,7 +57,22 @@ class Task:
             groups,
             inner_folds(problem.train_labels, groups, fold_count, rng),
             problem.train_weights,
+            threads_of_blas(),
         )
+
+
+def has_many_small_classes(labels: np.ndarray) -> bool:
+    """Say whether there are so many classes that fitting each is slow, and so few rows in each that it gains little."""
+    return labels.size > MOST_SCORES_OF_SMALL_CLASSES and np.count_nonzero(labels) < SMALL_CLASS * labels.shape[1]
+
+
+def few_sums_of_classes(values: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Return the values, which have a column for each class, or `most` random sums of the columns if they are more.
+
+    The factors are small whole numbers, so that rows with the same labels get exactly the same sums.
+    """
+    classes = values.shape[1]
+    return values if classes <= most else values @ rng.integers(-4, 5, (classes, most)).astype(values.dtype)
 
 
 def _inner_groups(problem: Problem) -> np.ndarray:
@@ -61,7 +95,8 @@ def row_weights(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
     pairs, squares = np.dot(sizes, sizes - 1), np.square(deviations).sum()
     if not pairs or not squares:
         return np.ones(len(groups))
-    within_groups = sum(np.square(np.bincount(groups, column)).sum() for column in deviations.T) - squares
+    in_groups = from_pairs(groups, np.arange(len(groups)), (len(sizes), len(groups)))
+    within_groups = np.square(in_groups @ deviations).sum() - squares
     correlation = np.clip(within_groups / pairs / (squares / len(groups)), 0, 1)
     return 1 / (1 + (sizes[groups] - 1) * correlation)
 

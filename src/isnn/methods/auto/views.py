@@ -230,6 +230,11 @@ def _repeats(problem: Problem, members: csr_array, hubs: Hubs) -> tuple[Columns,
     return inner, outer
 
 
+def tamed(view: np.ndarray) -> np.ndarray:
+    """Shrink large values, as counts of motifs run over many orders of magnitude."""
+    return np.arcsinh(view, dtype=np.float64)
+
+
 def _matrix(columns: Columns) -> np.ndarray:
     """Rounding keeps a forest from splitting on the noise in an eigenvalue that is 0."""
     return np.column_stack(list(columns.values())).round(6)

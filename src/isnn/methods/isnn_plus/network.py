@@ -91,7 +91,7 @@ class IsnnPlus(Learner):
             self.scratch_step_size.copy_(self.params.lr / (self._curvature() + weight_decay))
             self.solve(weights)
         logits = self.head(self.embed("train"))
-        gradient = self.pull_back(logistic.errors(logits, self.targets, self._row_weights(), self.problem.multilabel))
+        gradient = self.pull_back(self._errors(logits))
         number = self.scratch_steps.add_(1)
         logistic.nesterov_step(weights, self.scratch_velocity, gradient, number, self.scratch_step_size, weight_decay)
         del gradient
@@ -144,6 +144,12 @@ class IsnnPlus(Learner):
             )
             kernel[:, columns] += (scales[:, :, None] * of_channels * scales[:, None, columns]).sum(0)
         return kernel
+
+    def _errors(self, logits: Tensor) -> Tensor:
+        """Return the gradient of the loss, summed over the training rows, at their logits."""
+        errors = logits.sigmoid() if self.problem.multilabel else logits.softmax(dim=-1)
+        errors.sub_(self.targets)
+        return errors if self.problem.train_weights is None else errors.mul_(self.row_weights)
 
     def _curvature(self) -> Tensor:
         def kernel(errors: Tensor) -> Tensor:
