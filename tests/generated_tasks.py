@@ -157,3 +157,16 @@ def far_feature(count, distance, leaves, seed=0):
     subgraphs = (starts[:, None] + np.arange(3)).tolist()
     splits = np.resize(["train", "train", "train", "val", "test"], count)
     return isnn.make_dataset(adjacency, subgraphs, labels, splits=splits, features=features)
+
+
+def far_relatives(count, distance, seed=0):
+    """Each of `count` stars has a class. Its four arms end in subgraphs, which lie `distance` steps from each other."""
+    arm = distance // 2
+    star = nx.Graph()
+    for first in range(1, 4 * arm + 1, arm):
+        nx.add_path(star, [0, *range(first, first + arm)])
+    graph = nx.disjoint_union_all([star] * count)
+    subgraphs = [[start + arm * (number + 1)] for start in range(0, len(graph), len(star)) for number in range(4)]
+    labels = np.random.default_rng(seed).integers(2, size=count).repeat(4)
+    adjacency = sp.csr_array(nx.to_scipy_sparse_array(graph, range(len(graph)), float))
+    return isnn.make_dataset(adjacency, subgraphs, labels, splits=["train", "train", "train", "test"] * count)

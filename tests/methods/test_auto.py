@@ -12,10 +12,13 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, log_loss
+from sklearn.tree import DecisionTreeRegressor
 
 import isnn
+from isnn.graph import products
+from isnn.graph.walks import walk_ends
 from isnn.io.files import read_arrays
-from isnn.methods.auto import Params, forest, limits, node_models, race, stacking
+from isnn.methods.auto import Params, forest, limits, linear, node_models, race, stacking
 from isnn.methods.auto.calibration import calibration
 from isnn.methods.auto.logistic import BIAS_SCALE, centred_with_bias, logistic_stages
 from isnn.methods.auto.task import Task, inner_folds, row_weights
@@ -47,8 +50,8 @@ def task_of(dataset, groups=None):
         (tasks.place_xor_shape, ["place_and_shape"]),
         (tasks.region_of_the_hub, []),
         (tasks.common_neighbour, ["border"]),
-        (tasks.one_heavy_edge, ["shape"]),
-        (tasks.three_labels, ["shape", "place", "place_and_shape", "isnn_plus"]),
+        (tasks.one_heavy_edge, ["shape", "border"]),
+        (tasks.three_labels, ["shape", "place", "place_and_shape", "spread"]),
     ],
 )
 def test_it_finds_other_rules_and_weights_the_models_that_see_them(tmp_path, rule, responsible):
@@ -70,6 +73,61 @@ def test_it_finds_a_feature_as_far_away_as_isnn_plus_does(tmp_path, distance, le
     alone, record = fit(dataset, tmp_path / "alone", "isnn_plus", epochs=80), fitted(dataset, tmp_path / "auto")[0]
     assert record["metrics"]["test"]["micro_f1"] == alone["metrics"]["test"]["micro_f1"] == 1
     assert weight_of(record, "isnn_plus") > 0.9
+
+
+def test_isnn_plus_runs_only_for_labels_that_lie_too_far_for_the_other_models(tmp_path):
+    near, far = (fitted(tasks.far_relatives(60, distance), tmp_path / str(distance))[0] for distance in (8, 16))
+    assert near["metrics"]["test"]["micro_f1"] == 1 and weight_of(near, "spread") > 0.5
+    assert ["isnn_plus" in [model["name"] for model in one["members"]] for one in (near, far)] == [False, True]
+
+
+def test_a_model_that_is_switched_off_is_not_fitted_and_changes_no_other(tmp_path):
+    dataset = tasks.generate(tasks.long_tree, 80)
+    whole, fewer = (
+        {model["name"]: model["loss_explained"] for model in fit(dataset, tmp_path / name, "auto", **own)["members"]}
+        for name, own in (("whole", {"trees": 12}), ("fewer", {"trees": 12, "without": "shape,spread,isnn_plus"}))
+    )
+    assert whole.keys() - fewer.keys() - {"isnn_plus"} == {"shape", "spread"} and fewer["border"] == whole["border"]
+    with pytest.raises(isnn.InputError, match="no model 'shapes'. Did you mean 'shape'"):
+        Params.parse({"without": "shapes"}, "auto")
+
+
+def test_walks_end_where_powers_of_the_matrix_say_and_stop_at_a_hub():
+    weights = np.triu(np.random.default_rng(0).random((9, 9)) * (np.arange(81).reshape(9, 9) % 4 > 0), 1)
+    weights = (weights + weights.T).astype(np.float32)
+    degrees = (weights > 0).sum(axis=1)
+    step = (degrees[:, None] * weights / weights.sum(axis=1, keepdims=True) + np.eye(9)) / (degrees[:, None] + 1)
+    members = np.array([np.arange(9) < 2, np.arange(9) == 8], np.float32)
+    expected = members / members.sum(axis=1, keepdims=True) @ np.linalg.matrix_power(step, 3)
+    np.testing.assert_allclose(
+        walk_ends(csr_array(weights), csr_array(members), 3, 10**6).toarray(), expected, atol=1e-6
+    )
+    assert (walk_ends(csr_array(weights), csr_array(members[1:]), 3, degrees[8] - 1).toarray() == members[1:]).all()
+
+
+@pytest.mark.parametrize("density", [0.002, 0.1])
+def test_each_way_to_a_kernel_gives_the_dense_product(density):
+    rng = np.random.default_rng(0)
+    vectors = (rng.random((300, 400)) < density * rng.random(400)) * rng.random((300, 400))
+    values = rng.random((300, 3))
+    np.testing.assert_allclose(linear.kernel_of(csr_array(vectors))(values), vectors @ vectors.T @ values)
+
+
+def test_a_product_in_threads_is_scipys(monkeypatch):
+    monkeypatch.setattr(products, "_ENTRIES_IN_A_BAND", 7)
+    monkeypatch.setattr(products, "threads_of_blas", lambda: 2)
+    matrix, dense = toy().adjacency, np.random.default_rng(0).random((60, 3), np.float32)
+    np.testing.assert_array_equal(products.product_in_threads(matrix)(dense), matrix @ dense)
+
+
+def test_many_small_classes_are_told_apart_by_their_means_which_is_said(tmp_path, monkeypatch):
+    monkeypatch.setattr("isnn.methods.auto.task.MOST_SCORES_OF_SMALL_CLASSES", 1000)
+    rng, classes = np.random.default_rng(0), np.arange(200) % 50
+    subgraphs = [[*(5 * own + rng.permutation(5)[:3]), 250 + rng.integers(50)] for own in classes]
+    graph = csr_array(np.roll(np.eye(300), 97, axis=1))
+    dataset = isnn.make_dataset(graph, subgraphs, classes, splits=["train"] * 150 + ["test"] * 50, directed=False)
+    assert "compared a subgraph with each class's mean" in left_out_for_size(dataset, {})[0]
+    assert fitted(dataset, tmp_path)[0]["metrics"]["test"]["micro_f1"] >= 0.95
 
 
 def test_it_finds_a_rare_class(tmp_path):
@@ -143,9 +201,8 @@ def calibrated(scores, classes, groups):
     """Return the calibration of a stack of these scores, and the stack's own logits."""
     labels = np.eye(classes.max() + 1, dtype=np.float32)[classes]
     task = Task(None, {}, labels, False, groups, inner_folds(labels, groups, 5, np.random.default_rng(0)))
-    counts = row_weights(labels, groups)
-    logits = stacking.fit_stack(scores, labels, False, counts).logits(scores)
-    return calibration(scores, logits, task, counts), logits
+    logits = stacking.fit_stack(scores, labels, False, task.counts).logits(scores)
+    return calibration(scores, logits, task), logits
 
 
 def test_a_share_that_hangs_on_one_large_group_is_not_forced_on_the_others():
@@ -253,13 +310,11 @@ def test_the_model_isnn_plus_ends_where_the_method_does():
 
 
 def test_a_stored_forest_predicts_what_scikit_learns_trees_do(monkeypatch):
-    from sklearn.tree import DecisionTreeClassifier
-
-    task, trees, grow = task_of(toy(count=120)), [], DecisionTreeClassifier.fit
-    monkeypatch.setattr(DecisionTreeClassifier, "fit", lambda *a, **k: trees.append(grow(*a, **k)) or trees[-1])
+    task, trees, grow = task_of(toy(count=120)), [], DecisionTreeRegressor.fit
+    monkeypatch.setattr(DecisionTreeRegressor, "fit", lambda *a, **k: trees.append(grow(*a, **k)) or trees[-1])
     *_, (_, arrays) = forest.forest_stages(task.views["border"], task, 7, 0.5, np.random.default_rng(0))
     new = task_of(toy(seed=1)).views["border"]
-    expected = 0.9 * np.mean([tree.predict_proba(new) for tree in trees], axis=0) + 0.1 * np.exp(arrays["prior"])
+    expected = 0.9 * np.mean([tree.predict(new) for tree in trees], axis=0) + 0.1 * np.exp(arrays["prior"])
     np.testing.assert_allclose(np.exp(forest.forest_scores(new, arrays, False)), expected, atol=1e-6)
 
 
@@ -288,7 +343,7 @@ def test_the_race_stops_useless_and_stalled_models_keeps_a_slow_one_and_shows_pr
     }
     monkeypatch.setattr(race, "SECONDS_BETWEEN_MESSAGES", -1)
     with caplog.at_level("INFO"):
-        quick, slow, _ = race.race(entrants, task, np.ones(2000))
+        quick, slow, _ = race.race(entrants, task).values()
     assert [begun.count(name) for name in entrants] == [3, 5, 2] and slow.loss < quick.loss
     np.testing.assert_allclose(quick.stage.scores, 2 * labels + shared, atol=1e-6)
     assert "auto is in round 5 of at most 5, and is fitting its model slow." in caplog.text
@@ -307,6 +362,7 @@ def test_on_large_data_isnn_plus_is_left_out_which_is_said_and_the_model_still_o
     dataset = toy()
     assert left_out_for_size(dataset, {}) == []
     monkeypatch.setitem(limits.MOST_FOR_ISNN_PLUS, "nodes", 10)
+    monkeypatch.setattr("isnn.methods.auto.fitting.explains_errors", lambda *_: True)
     (sentence,) = left_out_for_size(dataset, {})
     assert "left out its model isnn_plus" in sentence and "has 60 nodes and that model takes 10." in sentence
     record, _, probabilities = fitted(dataset, tmp_path)

@@ -12,7 +12,7 @@ _MOST_COORDINATES = 1 << 23
 
 
 def coordinate_count(nodes: int, width: int) -> int:
-    """Return how many coordinates each node gets. On a large graph they are fewer than `width`, to save time and memory."""
+    """Return how many coordinates each node gets. A large graph gets fewer than `width`, to save time."""
     return min(width, max(8, _MOST_COORDINATES // max(nodes, 1)))
 
 

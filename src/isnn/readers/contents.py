@@ -1,5 +1,6 @@
 """Checks a graph and its subgraphs against each other, whether they came from files or from Python objects."""
 
+import itertools
 import logging
 import math
 import re
@@ -72,11 +73,15 @@ def checked_contents(
         subgraphs = [subgraph for subgraph in subgraphs if subgraph.nodes]
         if needs_labels and not any(subgraph.labels for subgraph in subgraphs):
             raise _no_labels(graph, subgraphs, source, file_options)
-    subgraphs, absent = match_members(subgraphs, graph.node_ids, unknown_nodes, advice)
+    node_numbers = dict(zip(graph.node_ids, itertools.count()))
+    subgraphs, absent = match_members(subgraphs, node_numbers, unknown_nodes, advice)
     if absent:
-        graph = graph.with_lone_nodes(sorted(absent, key=natural_order))
+        absent.sort(key=natural_order)
+        node_numbers.update(zip(absent, itertools.count(len(node_numbers))))
+        graph = graph.with_lone_nodes(absent)
         limits.check("nodes", len(graph.node_ids), source)
-    members = membership_matrix(subgraphs, {node: number for number, node in enumerate(graph.node_ids)})
+    members = membership_matrix(subgraphs, node_numbers)
+    del node_numbers
     if not needs_labels:
         for subgraph in subgraphs:
             subgraph.labels = set()

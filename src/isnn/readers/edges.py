@@ -1,6 +1,7 @@
 """The edges that a reader found, and the ids of their nodes."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -10,7 +11,15 @@ from scipy.sparse import coo_array, csr_array
 
 from isnn.errors import InputError
 from isnn.readers import limits
-from isnn.readers.ids import look_alike, natural_order, numbered_in_order, plain_number, refuse_rounded_ids, respellings
+from isnn.readers.ids import (
+    look_alike,
+    natural_order,
+    numbered_in_order,
+    places_of_words,
+    plain_number,
+    refuse_rounded_ids,
+    respellings,
+)
 from isnn.readers.input_file import InputFile
 from isnn.readers.text import shown, some
 
@@ -98,8 +107,9 @@ def with_sorted_ids(file: InputFile, edges: Edges) -> Edges:
     if not edges.ends.size:
         raise InputError(f"{file.path} has no edges.")
     names = edges.names
-    refuse_rounded_ids(names, file.path)
-    if plain := respellings(names):
+    words = [names[place] for place in places_of_words(names)]
+    refuse_rounded_ids(words, file.path)
+    if plain := respellings(names, words):
         example = min(plain, key=natural_order)
         file.warn(f"{file.path} spells ids in two ways. {shown(example)} is read as {plain[example]}.")
         names = [plain.get(name, name) for name in names]
@@ -110,11 +120,14 @@ def with_sorted_ids(file: InputFile, edges: Edges) -> Edges:
 
 
 def _warn_of_odd_ids(file: InputFile, node_ids: list[str]) -> None:
-    words = [name for name in node_ids if not (name.isascii() and name.isdigit())]
+    # The ids are in order, so the numbers come first, and the longest of them last.
+    first_word = bisect_left(node_ids, (True, 0, ""), key=natural_order)
+    first_long = bisect_left(node_ids, (False, _SPREADSHEET_DIGITS + 1, ""), key=natural_order)
+    words = node_ids[first_word:]
     dates = _DATE.findall("\n".join(words))
     if 0 < 2 * len(dates) < len(node_ids):
         file.warn(f"{file.path} has dates among its ids ({some(dates)}). Did a spreadsheet change names like SEPT2?")
-    long_numbers = [name for name in node_ids if len(name) > _SPREADSHEET_DIGITS and name.isdigit()]
+    long_numbers = node_ids[first_long:first_word]
     if len(long_numbers) > 4 and not any(name[_SPREADSHEET_DIGITS:].strip("0") for name in long_numbers):
         file.warn(
             f"{file.path}: ids such as {some(long_numbers)} have only zeros after their 15th digit. Did a spreadsheet "

@@ -7,8 +7,11 @@ from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import compute
 
 from isnn.errors import InputError
+from isnn.readers.columns import as_arrow
 
 # How pandas, R, NumPy and spreadsheets write a whole number that they hold as a float. `007` and `1e5` are not so.
 _FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0+|-?[0-9](\.[0-9]+)?[eE]\+[0-9][0-9]")
@@ -26,16 +29,25 @@ def natural_order(name: str) -> tuple[bool, int, str]:
 def numbered_in_order(names: Sequence[str]) -> tuple[list[str], np.ndarray]:
     """Return the distinct names in `natural_order`, and each name's place among them.
 
-    Sorting with that key would take `isnn inspect` on a graph of a million nodes from 6.3 s to 10.2 s.
+    Sorting with that key would take several times as long.
     """
-    order = np.array(sorted(range(len(names)), key=names.__getitem__), np.int32)
-    digits = (len(name) if name.isascii() and name.isdigit() else np.inf for name in names)
-    order = order[np.fromiter(digits, np.float32, len(names))[order].argsort(kind="stable")]
-    ordered = np.array(names, object)[order]
-    is_new = np.append(True, ordered[1:] != ordered[:-1])
+    texts = as_arrow(list(names))
+    is_number = compute.ascii_is_decimal(texts)
+    lengths = compute.multiply(compute.binary_length(texts), is_number.cast("int64"))
+    keys = pa.Table.from_arrays([compute.invert(is_number), lengths, texts], ["is word", "length", "text"])
+    order = compute.sort_indices(keys, [(name, "ascending") for name in keys.column_names])
+    # Runs of equal names are numbered as they come. The new strings also lie in order in memory, so a pass is quick.
+    runs = compute.run_end_encode(texts.take(order))
+    run_lengths = np.diff(np.from_dlpack(runs.run_ends), prepend=0)
     numbers = np.empty(len(names), np.int32)
-    numbers[order] = is_new.cumsum() - 1
-    return ordered[is_new].tolist(), numbers
+    numbers[np.from_dlpack(order)] = np.repeat(np.arange(len(run_lengths), dtype=np.int32), run_lengths)
+    return runs.values.to_pylist(), numbers
+
+
+def places_of_words(names: Sequence[str]) -> list[int]:
+    """Return the places of the names that are not plain digits. Most checks of ids concern only those."""
+    is_digits, is_ascii = (np.fromiter(map(test, names), bool, len(names)) for test in (str.isdigit, str.isascii))
+    return np.flatnonzero(~(is_digits & is_ascii)).tolist()
 
 
 def plain_cell(text: str) -> str:
@@ -62,9 +74,12 @@ def _unusual_spellings(names: Iterable[str]) -> dict[str, str]:
     return {name: plain for name in doubtful if (plain := plain_spelling(name)) != name}
 
 
-def respellings(names: Collection[str]) -> dict[str, str]:
-    """Return the plain spelling of each unusual name, if some name is there in two spellings."""
-    unusual = _unusual_spellings(names)
+def respellings(names: Collection[str], words: Iterable[str] | None = None) -> dict[str, str]:
+    """Return the plain spelling of each unusual name, if some name is there in two spellings.
+
+    `words` may have those of the names that are not plain digits, as only they can be unusual.
+    """
+    unusual = _unusual_spellings(names if words is None else words)
     plain_names = set(unusual.values())
     twice = len(plain_names) < len(unusual) or (plain_names and not plain_names.isdisjoint(names))
     return unusual if twice else {}

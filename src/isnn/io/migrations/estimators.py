@@ -22,4 +22,6 @@ def upgrade_classifier_state(state: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def upgrade_embedding_state(state: Mapping[str, Any]) -> dict[str, Any]:
-    return {**state, "tables": NODE_TABLES_BEFORE_VERSION_3 | state["tables"]}
+    # A later step of a user's pipeline may check the names of the columns, which were numbered.
+    numbered = [f"{part}{column}" for part, centre in state["centres"].items() for column in range(len(centre))]
+    return {"column_names": numbered, **state, "tables": NODE_TABLES_BEFORE_VERSION_3 | state["tables"]}

@@ -36,9 +36,7 @@ PLANS = (
     Plan("node_votes", "node_votes", "the classes that its nodes occur in"),
     Plan("common_nodes", "common_nodes", "rules among the commonest nodes"),
     Plan("flows", "forest", "what flows into it and out of it", ("flows",)),
-    Plan(
-        "directed_rules", "forest", "which way its edges point, and where they lead", (*_DIRECTED, "place", *_ENDS)
-    ),
+    Plan("directed_rules", "forest", "which way its edges point, and where they lead", (*_DIRECTED, "place", *_ENDS)),
     Plan("counterparties", "counterparties", "which nodes send to it and receive from it", ("flows",)),
     Plan("covariates", "similarity", "its covariates", ("covariates",)),
     Plan("covariate_rules", "forest", "single covariates, and rules among them", ("covariates",)),

@@ -8,6 +8,7 @@ from isnn.errors import InputError
 from isnn.readers.edges import Edges, Members
 from isnn.readers.formats.edge_names import are_placeholders, named_pairs
 from isnn.readers.frames import COMMENT_MARKS
+from isnn.readers.ids import places_of_words
 from isnn.readers.raw_table import counts_up
 from isnn.readers.table import Table
 from isnn.readers.text import is_number, some
@@ -38,13 +39,14 @@ def check(table: Table, places: dict[str, int], edges: Edges, members: Members) 
     file = table.file
     if not edges.ends.size:
         return
+    words = places_of_words(edges.names)
     if not file.says("hash-ids"):
-        _check_commented_rows(table, edges, members)
+        _check_commented_rows(table, edges, words, members)
     is_named = file.has_name_for("source")
     if table.header and not is_named:
         _check_header(table, places, edges)
     if not file.says("edge-list") and not is_named:
-        _check_other_headers(table, places, edges, members)
+        _check_other_headers(table, places, edges, words, members)
     if not table.header and not file.says("edge-list"):
         _check_first_row(table, places, edges, members)
     if "weight" in places and "weight" not in file.asked and (not table.header or are_placeholders(table.names)):
@@ -67,11 +69,11 @@ def _either_advice(table: Table) -> str:
     return f"If it is a header, give {names}. If it is an edge, give {table.file.format_option('edge-list')}."
 
 
-def _check_commented_rows(table: Table, edges: Edges, members: Members) -> None:
+def _check_commented_rows(table: Table, edges: Edges, words: list[int], members: Members) -> None:
     """Refuse a row that starts with a comment's mark, unless the dataset has such ids in other places."""
     file = table.file
     for mark in COMMENT_MARKS:
-        marked = [number for number, name in enumerate(edges.names) if name.startswith(mark)]
+        marked = [number for number in words if edges.names[number].startswith(mark)]
         marked = [number for number in marked if not _ENCODED_LETTER.match(edges.names[number])]
         if not marked or np.isin(edges.ends[1], marked).any() or any(name.startswith(mark) for name in members()):
             continue
@@ -83,7 +85,7 @@ def _check_commented_rows(table: Table, edges: Edges, members: Members) -> None:
 def _check_header(table: Table, places: dict[str, int], edges: Edges) -> None:
     """Refuse a header that may be an edge, and a title that may be one."""
     names = [table.names[places[role]] for role in ("source", "target")]
-    ids = set(edges.names)
+    ids = edges.names
     as_header = table.file.column_option(source=names[0], target=names[1])
     advice = f"If that is the header, give {as_header}. If there is none, give {table.file.format_option('edge-list')}."
     table.check_title(ids.__contains__, advice)
@@ -91,13 +93,16 @@ def _check_header(table: Table, places: dict[str, int], edges: Edges) -> None:
         raise table.refusal(f"The header's {some(nodes)} is also among the nodes. {advice}")
 
 
-def _check_other_headers(table: Table, places: dict[str, int], edges: Edges, members: Members) -> None:
+def _check_other_headers(
+    table: Table, places: dict[str, int], edges: Edges, words: list[int], members: Members
+) -> None:
     """Refuse a later row that may be a header or a footer.
 
     Such a row has the usual names, or has one of the few words among numbers, or follows a gap and joins nothing else.
     """
     degrees = np.add(*(np.bincount(ends, minlength=len(edges.names)) for ends in edges.ends))
-    is_word = np.array([not is_number(name) for name in edges.names])
+    is_word = np.zeros(len(edges.names), bool)
+    is_word[words] = [not is_number(edges.names[number]) for number in words]
     are_numbered = is_word.sum() <= 2 and 5 * is_word.sum() < len(is_word)
     # Rows that were left out leave gaps too.
     has_all_rows = not table.file.rows_left_out
