@@ -15,12 +15,23 @@ _COLUMN_WIDTH, _GAP, _CHARACTER = 230, 6, 4.7
 _MOST_COLUMNS = 6
 # In points too: the height of a page's text, and that of a line of a cell and of a caption.
 _PAGE_HEIGHT, _LINE, _CAPTION_LINE = 630, 9.7, 12
+# TeX calls a Greek letter by its name in Unicode, but for its spelling of these two.
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+} | {"ς": "varsigma"}
+_GREEK |= {letter: _GREEK[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΥΦΨΩ"}
 _LATEX = (
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: "{" + character + "}" for character in "[]*"}  # After a line break, these would start an argument.
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "γ": r"$\gamma$", "α": r"$\alpha$", "−": "$-$"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "−": "$-$"}
     | {"ₛ": "$_s$", "†": r"\dag{}", "–": "--", "“": "``", "”": "''", "‖": r"$\|$", "ß": r"\ss{}", "ø": r"\o{}"}
+    | {"µ": r"$\mu$", "×": r"$\times$", "≤": r"$\leq$", "≥": r"$\geq$", "°": r"$^\circ$", "′": "$'$"}
+    | {"‘": "`", "’": "'", "—": "---", "…": r"\dots{}"}
+    | {letter: f"$\\{name}$" for letter, name in _GREEK.items()}
+    # TeX has no commands for the Greek letters that look like Latin ones.
+    | dict(zip("οΑΒΕΖΗΙΚΜΝΟΡΤΧ", "oABEZHIKMNOPTX", strict=True))
 )
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030a\u030c\u0327", "`'^~=\"rvc", strict=True))
 
@@ -70,8 +81,7 @@ class Table:
         # LaTeX numbers the caption itself.
         title = f"{self.title} (the paper's Table {self.paper_number})" if self.paper_number else self.title
         caption = " ".join([f"{title}.", self.caption, *self.footnotes] if self.rows else [f"{title}. Not run."])
-        starts = range(1, len(self.columns) if self.rows else 0, _MOST_COLUMNS)
-        parts = [[0, *range(start, min(start + _MOST_COLUMNS, len(self.columns)))] for start in starts]
+        parts = self._parts() if self.rows else []
         least = max((sum(self._widths(column)[0] + _GAP for column in part) for part in parts), default=0)
         kind = "table" if least <= _COLUMN_WIDTH else "table*"
         room = _COLUMN_WIDTH * (1 if kind == "table" else 2)
@@ -88,6 +98,13 @@ class Table:
                 rf"\end{{{kind}}}",
             ]
         return "\n".join(lines) + "\n"
+
+    def _parts(self) -> list[list[int]]:
+        """Return the columns of each part of a table that is too wide. All parts have the rows' labels."""
+        count = len(self.columns)
+        width = self._widths(0)[0] + sum(self._widths(column)[1] for column in range(1, count)) + _GAP * count
+        step = count if width <= 2 * _COLUMN_WIDTH else _MOST_COLUMNS
+        return [[0, *range(start, min(start + step, count))] for start in range(1, count, step)]
 
     def _pages(self, parts: Sequence[Sequence[int]], room: float, caption_height: float) -> list[Self]:
         """Share the rows among as many tables as it takes. Each begins with the heading of the group that it is in."""
