@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from helpers import read_csv
+from playwright.sync_api import expect
 from user_helpers import MARKUP, needs_chromium, on_a_phone, paragraphs, run
 
 import isnn
@@ -137,8 +138,12 @@ def test_a_search_finds_words_and_members_survives_back_and_is_stated_in_print(f
         page.emulate_media(media="print")
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
         assert len(table(page)) == 117 and not page.locator("form").is_visible()
-        assert page.locator("#status").inner_text() == "Only subgraphs that match “set” are listed: 117 of 120."
+        assert (
+            page.locator("#status").inner_text()
+            == "Only subgraphs that have “set” in their name or class are listed: 117 of 120."
+        )
         assert page.locator("#cards-status").inner_text() == "These are subgraphs 1 to 50 of the table's 117."
+        assert page.locator("button:visible").count() == 0 and page.locator("thead").inner_text().startswith("Subgraph")
         links = [link.get_attribute("href") for link in page.locator("#files a").all()]
     assert [unquote(link) for link in links] == ["out #1.csv", "more/parts.csv"] and "#" not in links[0]
 
@@ -173,7 +178,54 @@ def test_a_card_and_its_saved_picture_say_that_it_is_rough_and_unfamiliar(page):
     assert "These values are rough" in card.inner_text() and "unfamiliar, as it is far larger" in card.inner_text()
     with page.expect_download() as saving:
         card.get_by_role("button", name="as SVG").press("Enter")
-    assert "Some values are rough. This subgraph is unfamiliar" in saving.value.path().read_text()
+    text = "".join(text.text for text in ElementTree.parse(saving.value.path()).findall("{*}text"))
+    assert "the trust is unknown.Some values are rough. This subgraph is unfamiliar, as it is far larger" in text
+
+
+@needs_chromium
+def test_members_are_found_whole_and_together_and_a_long_name_does_not_widen_a_picture(tmp_path):
+    graph = nx.relabel_nodes(nx.path_graph(40), {0: "MET", 1: "TP53", 2: "MYC", 3: "HLA A"})
+    subgraphs = [list(graph)[start : start + 2] for start in range(38)]
+    isnn.SubgraphClassifier("membership", graph=graph).fit(subgraphs, np.repeat(["Metabolism", "other"], 19)).save(
+        tmp_path / "model"
+    )
+    long = "pathway " * 60 + "x" * 200
+    new = {"one": ["MET", "TP53"], "two": ["TP53", "MYC"], "metal": ["MYC", "HLA A"], long: [30, 31]}
+    write_csv(tmp_path / "new.csv", ["subgraph", "node"], [(name, node) for name in new for node in new[name]])
+    run(
+        "predict",
+        tmp_path / "model",
+        tmp_path / "new.csv",
+        "--out",
+        tmp_path / "out.csv",
+        "--report",
+        tmp_path / "page.html",
+    )
+    with on_a_phone(tmp_path / "page.html") as page:
+        searches = {
+            "MET": ["one"],
+            "TP53 MYC": ["two"],
+            "myc, hla a": ["metal"],
+            "meta MYC": ["two", "metal"],
+            "pathw": [long],
+        }
+        for words, names in searches.items():
+            page.fill("[name=words]", words)
+            assert [row[0] for row in table(page)] == names
+        with page.expect_download() as saving:
+            page.get_by_role("button", name="as SVG").press("Enter")
+        assert float(ElementTree.parse(saving.value.path()).getroot().get("width")) < 600
+
+
+@needs_chromium
+def test_a_link_opens_a_card_that_is_not_on_the_first_page_of_the_list(page, folder):
+    page.fill("[name=words]", "hallmark")
+    for number in (90, 110):
+        page.evaluate(f"location.hash = '#subgraph{number}'")
+        expect(page.locator(f"#subgraph{number} h3")).to_be_in_viewport()
+    opened = page.context.browser.new_page()
+    opened.goto(f"{(folder / 'page.html').as_uri()}#subgraph77")
+    expect(opened.locator("#subgraph77 h3")).to_be_in_viewport()
 
 
 def test_a_models_thresholds_decide_in_the_file_the_explanations_and_the_library(folder, tmp_path):

@@ -37,8 +37,8 @@ class Advice(NamedTuple):
 
 _ADVICE_FOR_FILES = Advice(
     unknown_nodes="To leave such members out, give --unknown-nodes drop. "
-    "For a graph that has grown, give --edges FILE.",
-    covariates="Add a column for each to the file. An empty cell is a gap.",
+    "If the graph has gained those nodes since training, give its new file with --edges.",
+    covariates="Add a column for each to the file. Leave a cell empty where its value is not known.",
 )
 
 
@@ -131,29 +131,29 @@ def warn_of_doubts(new: Predictions) -> None:
     """Say what the top of the page says, for a user who asks for no page."""
     if new.track_record is None:
         log.warning(
-            "The column `trust` is empty, as this model has too few predictions on held-out subgraphs, or stored none. "
-            "`isnn evaluate` makes a model that has them."
+            "The column `trust` is empty. It comes from tests on subgraphs that the model had not learned from, and "
+            "this model has stored too few. A model that `isnn evaluate` makes has them."
         )
     elif not new.track_record.beats_guessing:
         log.warning("Don't rely on these classes. In held-out tests, the model was not clearly better than guessing.")
     names = np.array(new.names, object)
     for reason, count in Counter(new.unfamiliar_because[new.unfamiliar].tolist()).most_common():
         log.warning(
-            f"A subgraph is unfamiliar, and its class may mean little, if {reason}. That holds for {count:,} of "
-            f"{len(names):,}: {some(names[new.unfamiliar_because == reason])}."
+            f"A subgraph is unfamiliar to the model, and its class may mean little, if {reason}. That holds for "
+            f"{count:,} of {len(names):,}: {some(names[new.unfamiliar_because == reason])}."
         )
     if new.in_training.any():
         log.warning(
             f"The model has learned from {counted(int(new.in_training.sum()), 'subgraph')} of this file, whose classes "
-            f"are therefore no predictions: {some(names[new.in_training])}. The column `in_training` marks them."
+            f"are remembered and not predicted: {some(names[new.in_training])}. The column `in_training` marks them."
         )
 
 
 def warn_of_rough_parts(names: Sequence[str], found: Sequence[Explanation]) -> None:
     if rough := [name for name, explanation in zip(names, found, strict=True) if explanation.rough]:
         log.warning(
-            f"The explanations of {counted(len(rough), 'large subgraph')} are marked as rough, since some of their "
-            f"members' parts are estimates: {some(rough)}."
+            f"The explanations of {counted(len(rough), 'large subgraph')} are marked as rough. Leaving out each "
+            f"member in turn would take too long, so some contributions are estimates: {some(rough)}."
         )
 
 

@@ -70,7 +70,7 @@ def write_page(
         cells = [item["name"], classes, round(item["probability"], 2), item["size"]]
         entries.append(
             {
-                **{key: item[key] for key in ("name", "probability", "size", "unfamiliar")},
+                **{key: item[key] for key in ("number", "name", "probability", "size", "unfamiliar")},
                 "classes": new.class_names[row],
                 "members": [new.model.graph.node_ids[node] for node in explanations[row].nodes],
                 "trust": -1 if item["trust"] is None else round(100 * item["trust"]),
@@ -132,6 +132,7 @@ def _items(new: Predictions, explanations: Sequence[Explanation], neighbours: in
                 for column, parts in explanation.ranked().items()
             },
             "explained": dataset.classes[explanation.classes[0]],
+            "explained_probability": float(new.probabilities[row, explanation.classes[0]]),
             "rough": explanation.rough,
             "picture": picture,
             "evidence": evidence[row],
@@ -148,17 +149,17 @@ def _trust_reason(new: Predictions, row: int) -> str:
     if new.unfamiliar[row]:
         return f"This subgraph is unfamiliar, as {new.unfamiliar_because[row]}."
     if record is None:
-        return "The model has no record on held-out subgraphs."
+        return "The model was tested on too few held-out subgraphs."
     if column == NO_CLASS:
         return "No class was likely enough to be given."
     call = f"“{dataset.classes[column]}”" + (" as their least likely class" if new.model.multilabel else "")
     if record.given[column] < FEWEST_CALLS:
-        return f"Too few held-out subgraphs were given {call}."
+        return f"The model gave {call} to too few held-out subgraphs to tell how often it is right."
     if math.isnan(new.trust[row]):
-        return f"No held-out subgraph was given {call} with about this probability."
+        return f"The model gave {call} to no held-out subgraph with about this probability."
     return (
-        f"Over all probabilities, the model was right on {record.right[column]:,} of the {record.given[column]:,} "
-        f"held-out subgraphs that were given {call}."
+        f"That is for about this probability. In all, the model gave {call} to {record.given[column]:,} held-out "
+        f"subgraphs, and was right on {record.right[column]:,} of them."
     )
 
 

@@ -12,16 +12,32 @@ const view = { words: "", predicted: "", trust: "", unfamiliar: false, sort: "",
 
 // Letter case and punctuation don't count, so "G2M checkpoint" finds HALLMARK_G2M_CHECKPOINT.
 const wordsOf = text => text.normalize("NFKC").toLowerCase().split(/[^\p{L}\p{N}]+/u).filter(Boolean);
-for (const entry of entries) entry.text = wordsOf(`${entry.name} ${entry.classes.join(" ")}`).join("");
+for (const entry of entries) {
+  entry.words = wordsOf(`${entry.name} ${entry.classes.join(" ")}`);
+  entry.text = entry.words.join("");
+  entry.members = new Set(entry.members.map(member => member.toLowerCase()));
+}
+
+// Split the search into terms, all of which a subgraph must match. A member's name may have spaces.
+function searchTerms() {
+  const isMember = text => entries.some(entry => entry.members.has(text.toLowerCase()));
+  const split = (text, separator) => isMember(text) ? [text] : text.split(separator).map(part => part.trim()).filter(Boolean);
+  const texts = split(view.words.trim(), /[,;]/).flatMap(part => split(part, /\s+/));
+  return texts.map(text => ({ text, words: wordsOf(text), isMember: isMember(text) }));
+}
+
+// A term that is a member is never taken for part of a word, so the gene MET does not find Metabolism.
+function matches(entry, term) {
+  if (!term.isMember) return term.words.every(word => entry.text.includes(word));
+  return entry.members.has(term.text.toLowerCase()) || entry.words.includes(term.text.toLowerCase());
+}
 
 function matchingEntries() {
-  const query = view.words.trim().toLowerCase();
-  const words = wordsOf(query);
+  const terms = searchTerms();
   const className = fields.predicted.selectedOptions[0]?.dataset.name;
-  const hasWords = entry => words.every(word => entry.text.includes(word)) || entry.members.some(member => member.toLowerCase() === query);
   const hasTrust = entry => view.trust === "low" ? entry.trust < 50 : entry.trust >= Number(view.trust);
   const found = entries.filter(entry =>
-    hasWords(entry)
+    terms.every(term => matches(entry, term))
     && (className === undefined || entry.classes.includes(className))
     && (!view.trust || hasTrust(entry))
     && (!view.unfamiliar || entry.unfamiliar));
@@ -33,7 +49,9 @@ function matchingEntries() {
 function describe(found) {
   const count = number => number.toLocaleString("en");
   const conditions = [];
-  if (view.words.trim()) conditions.push(`match “${view.words.trim()}”`);
+  const quoted = isMember => searchTerms().filter(term => term.isMember === isMember).map(term => `“${term.text}”`).join(" and ");
+  if (quoted(true)) conditions.push(`have ${quoted(true)} as a member or as a word of their name`);
+  if (quoted(false)) conditions.push(`have ${quoted(false)} in their name or class`);
   if (view.predicted) conditions.push(`have the class “${fields.predicted.selectedOptions[0]?.dataset.name}”`);
   if (view.trust) conditions.push(`have a trust of ${fields.trust.selectedOptions[0].text}`);
   if (view.unfamiliar) conditions.push("are unfamiliar");
@@ -55,7 +73,7 @@ function show(onPaper = false) {
   nextButton.ariaDisabled = view.start + pageSize >= found.length;
   for (const button of sortButtons) {
     const direction = view.descending ? "descending" : "ascending";
-    button.parentElement.ariaSort = button.dataset.sort === view.sort ? direction : null;
+    button.closest("th").ariaSort = button.dataset.sort === view.sort ? direction : null;
   }
   return page;
 }
@@ -66,13 +84,38 @@ function change(changes) {
   history.replaceState(view, "");
 }
 
+function fillForm() {
+  for (const name of ["words", "predicted", "trust"]) fields[name].value = view[name];
+  fields.unfamiliar.checked = view.unfamiliar;
+}
+
+// A link may lead to a card that is on another page of the list, or that the filters hide.
+function showLinkedCard() {
+  const linked = entries.find(entry => `#subgraph${entry.number}` === location.hash);
+  if (!linked || document.querySelector(location.hash)) return;
+  if (!matchingEntries().includes(linked)) {
+    Object.assign(view, { words: "", predicted: "", trust: "", unfamiliar: false });
+    fillForm();
+  }
+  change({ start: Math.floor(matchingEntries().indexOf(linked) / pageSize) * pageSize });
+  document.querySelector(location.hash).scrollIntoView();
+}
+
 function download(name, blob) {
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
-// Return a copy of a picture that stands alone: with whole names, a title, a key and a white ground.
+function shortened(text, most) {
+  const letters = [...text];
+  return letters.length <= most ? text : `${letters.slice(0, most / 2).join("")}…${letters.slice(1 - most / 2).join("")}`;
+}
+
+// Break a text into lines of at most so many letters: after a space or an underscore where it has one.
+const linesOf = (text, most) => text.match(new RegExp(`.{1,${most - 1}}(?:[\\s_]|$)|.{1,${most}}`, "gsu")) ?? [];
+
+// Return a copy of a picture that stands alone: with longer names, a title, a key, its warnings and a white ground.
 function standalone(picture) {
   const copy = picture.cloneNode(true);
   const add = (tag, attributes, text = "") => {
@@ -81,16 +124,16 @@ function standalone(picture) {
     element.textContent = text;
     return element;
   };
-  for (const mark of copy.querySelectorAll("g")) mark.querySelector("text").textContent = mark.querySelector("title").textContent;
+  for (const mark of copy.querySelectorAll("g")) mark.querySelector("text").textContent = shortened(mark.querySelector("title").textContent, 32);
   // A picture can be measured only while it is in the page.
   document.body.append(copy);
   const ring = copy.getBBox();
-  add("text", { y: ring.y - 14, "text-anchor": "middle", "font-size": 13, "font-weight": "bold" }, picture.dataset.name);
-  const key = `Blue members are for “${picture.dataset.class}”, and dashed orange ones are against it.`;
-  add("text", { y: ring.y + ring.height + 22, "text-anchor": "middle" }, `${picture.dataset.shown}. Lines are edges.`);
-  add("text", { y: ring.y + ring.height + 36, "text-anchor": "middle" }, key);
-  const cautions = picture.dataset.cautions.trim();
-  if (cautions) add("text", { y: ring.y + ring.height + 50, "text-anchor": "middle", "font-weight": "bold" }, cautions);
+  const title = linesOf(shortened(picture.dataset.name, 240), 60);
+  title.forEach((line, place) => add("text", { y: ring.y - 16 * (title.length - place), "text-anchor": "middle", "font-size": 13, "font-weight": "bold" }, line));
+  const key = `${picture.dataset.shown}. Lines are edges. Blue members are for “${shortened(picture.dataset.class, 120)}”, and dashed orange ones are against it. ${picture.dataset.figures}`;
+  const warnings = `${picture.dataset.cautions} ${source.dataset.cautions}`.trim();
+  const notes = [...linesOf(key, 80).map(line => [line, "normal"]), ...linesOf(warnings, 80).map(line => [line, "bold"])];
+  notes.forEach(([line, weight], place) => add("text", { y: ring.y + ring.height + 22 + 14 * place, "text-anchor": "middle", "font-weight": weight }, line));
   const box = copy.getBBox();
   copy.remove();
   const frame = { x: box.x - 12, y: box.y - 12, width: Math.ceil(box.width) + 24, height: Math.ceil(box.height) + 24 };
@@ -102,7 +145,7 @@ function standalone(picture) {
 }
 
 async function savePicture(picture, kind) {
-  const name = `${picture.dataset.name}.${kind}`;
+  const name = `${shortened(picture.dataset.name, 100)}.${kind}`;
   const text = standalone(picture);
   if (kind === "svg") return download(name, new Blob([text], { type: "image/svg+xml" }));
   const image = new Image();
@@ -136,10 +179,12 @@ document.getElementById("cards").onclick = ({ target }) => {
 };
 // A link within the page starts a new entry of the history. This event comes at once, and "hashchange" only later.
 addEventListener("popstate", () => history.replaceState(view, ""));
+addEventListener("hashchange", showLinkedCard);
 addEventListener("beforeprint", () => show(true));
 addEventListener("afterprint", () => show());
 
-for (const name of ["words", "predicted", "trust"]) fields[name].value = view[name];
-fields.unfamiliar.checked = view.unfamiliar;
+const isNewVisit = !history.state;
+fillForm();
 document.body.classList.add("has-script");
 change({});
+if (isNewVisit) showLinkedCard();
