@@ -1,5 +1,7 @@
 """Embeddings that need no label, from the command line and from the transformer."""
 
+import copy
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -58,6 +60,23 @@ def test_the_command_needs_no_labels_ignores_any_and_agrees_with_the_transformer
 
     assert "is an input" in run("embed", data, "--out", data / "subgraphs.csv", status=2).stderr
     assert "Did you mean 'place'" in run("embed", data, "--out", tmp_path / "x.csv", "--parts", "plac", status=2).stderr
+
+
+def test_a_descriptors_column_has_its_name_and_no_name_occurs_twice():
+    planter, _ = tasks.planted(tasks.fan_in_or_out, 30)
+    embedder = isnn.SubgraphEmbedder(planter.graph).set_output(transform="pandas")
+    table = embedder.fit_transform(planter.subgraphs)
+    assert table.columns.is_unique and all(name.isidentifier() for name in table)
+    graph = nx.Graph(planter.graph)
+    densities = [nx.density(graph.subgraph(nodes)) for nodes in planter.subgraphs]
+    assert table["shape_density"].corr(pd.Series(densities), "spearman") == pytest.approx(1)
+
+
+def test_a_stored_embedder_keeps_its_numbered_columns():
+    """A later step of its pipeline may check their names."""
+    embedder = isnn.SubgraphEmbedder(nx.path_graph(9), parts="shape").fit([[0, 1], [2, 5, 6]])
+    del embedder.embedding_.column_names
+    assert list(copy.deepcopy(embedder).get_feature_names_out()[:2]) == ["shape0", "shape1"]
 
 
 def test_refusals():

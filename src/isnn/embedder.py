@@ -18,22 +18,32 @@ from isnn.runs.embedding import fit_embedding, wanted_parts
 class SubgraphEmbedder(TransformerMixin, BaseEstimator):
     """Turns subgraphs into vectors, to cluster or to compare them. It is a scikit-learn transformer.
 
-    `fit` learns only how common each node is, and the centre and the scale of each column. After that, a vector never
-    depends on the other subgraphs of the call.
+    A subgraph is a collection of the graph's nodes, which are called its members. No labels are needed. `fit` learns
+    only how common each node is, and the mean and the scale of each column. After that, a subgraph's vector does not
+    depend on the other subgraphs of the call.
 
     Args:
         graph: A networkx graph, a torch-geometric `Data`, a square SciPy matrix, or a `Dataset`, whose graph and node
             features are used.
         features: Node features, as `make_dataset` takes them.
-        parts: What the vectors describe: any of `members`, `place`, `features`, `shape` and `border`. By default all
-            that the data has.
-        unknown_nodes: Whether a member that the graph lacks is an `"error"`, is left out (`"drop"`), or becomes a
-            node with no edge in `fit` and is left out later (`"isolate"`).
-        directed: Whether the graph's edges have a direction. By default its object says so.
-        repeats: Whether parallel edges count `"once"`, or have the `"sum"` or the `"max"` of their weights.
+        parts: What the vectors describe. `members` is which nodes a subgraph has, `place` where it lies in the graph,
+            `features` its members' features, `shape` the edges among its members, and `border` the edges that leave
+            it. By default they describe all of these that the data has.
+        unknown_nodes: What to do with a member that is not in the graph. `"error"` refuses it, and `"drop"` leaves it
+            out. `"isolate"` adds it to the graph with no edge in `fit`, and leaves it out in `transform`.
+        directed: Whether the graph's edges have a direction. By default the graph's own type decides.
+        repeats: What to do with several edges between the same two nodes. They may count `"once"`, or become one edge
+            with the `"sum"` or the `"max"` of their weights. By default the vectors say how many there are.
 
     Example:
-        >>> vectors = SubgraphEmbedder(graph=network).fit_transform(gene_sets)
+        The first subgraph is a triangle, and the second has no edge. Each column is centred on its mean.
+
+        >>> import networkx as nx
+        >>> import isnn
+        >>> embedder = isnn.SubgraphEmbedder(nx.karate_club_graph(), parts="shape").set_output(transform="pandas")
+        >>> vectors = embedder.fit_transform([[0, 1, 2], [14, 15, 16]])
+        >>> (vectors["shape_density"] > 0).tolist()
+        [True, False]
     """
 
     def __init__(
@@ -54,7 +64,7 @@ class SubgraphEmbedder(TransformerMixin, BaseEstimator):
         self.repeats = repeats
 
     def fit(self, X: Subgraphs, y: Any = None) -> Self:
-        """Learn the centre and the scale of each column.
+        """Learn how common each node is in these subgraphs, and the mean and the scale of each column.
 
         Args:
             X: Collections of the graph's nodes, or a mapping or a Series from names to them.
@@ -93,7 +103,9 @@ class SubgraphEmbedder(TransformerMixin, BaseEstimator):
         return self.embedding_.of(membership_matrix(subgraphs, self._node_numbers))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Name the columns, each by its part and its number there, such as `place0`.
+        """Name the columns. Each name starts with its part.
+
+        Those of `shape` and `border` go on in words, as in `shape_density`. The others have a number, as in `place0`.
 
         Args:
             input_features: This is ignored. It is here for scikit-learn's pipelines.

@@ -1,5 +1,6 @@
 """Embeds subgraphs with no label, from the views that `auto` has of them."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from isnn.graph.repeats import with_repeats_summed
 from isnn.io.files import Arrays
 from isnn.io.migrations import upgrade_embedding_state
 from isnn.methods.auto.params import Params
-from isnn.methods.auto.views import node_tables, tamed, views_of
+from isnn.methods.auto.views import descriptor_names, node_tables, tamed, views_of
 
 # Each part of an embedding, and the views that it joins. Data with no features or no direction lacks some.
 PARTS = {
@@ -41,18 +42,26 @@ class Embedding:
         views = self._views(members)
         self.centres = {part: views[part].mean(axis=0) for part in parts}
         self.spreads = {part: np.where((own := views[part].std(axis=0)) > 1e-6, own, np.inf) for part in parts}
+        self.column_names = self._names_of_columns()
         self.fitted = self._joined(views)
         """This has the embeddings of the problem's own subgraphs."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(upgrade_embedding_state(state))
 
-    @property
-    def column_names(self) -> list[str]:
-        return [f"{part}{column}" for part, centre in self.centres.items() for column in range(len(centre))]
-
     def of(self, members: csr_array) -> np.ndarray:
         return self._joined(self._views(members))
+
+    def _names_of_columns(self) -> list[str]:
+        """A descriptor has its name in words, as in shape_density. Any other column has a number, as in place0."""
+        described = descriptor_names(self.problem, self.tables)
+        names = []
+        for part, centre in self.centres.items():
+            if descriptors := [name for view in PARTS[part] for name in described.get(view, [])]:
+                names += [re.sub(r"\W+", "_", f"{part} {name}".replace("'", "").lower()) for name in descriptors]
+            else:
+                names += [f"{part}{column}" for column in range(len(centre))]
+        return names
 
     def _views(self, members: csr_array) -> Arrays:
         views = views_of(self.problem, members, self.tables) | {"members": self._sketch(members)}
