@@ -1,5 +1,6 @@
 """`SubgraphClassifier` in the hands of scikit-learn's own tools."""
 
+import doctest
 import gc
 import os
 import pickle
@@ -269,3 +270,10 @@ def test_a_dataset_has_its_own_labels_and_its_classes_are_text(tmp_path):
 def test_bad_arguments_are_named(model, labels, message):
     with pytest.raises(isnn.InputError, match=message):
         model.fit(SUBGRAPHS, labels)
+
+
+@pytest.mark.parametrize("name", ["explain", "markers"])
+def test_the_example_of_a_method_gives_what_it_shows(name):
+    example = doctest.DocTestParser().get_doctest(getattr(isnn.SubgraphClassifier, name).__doc__, {}, name, None, None)
+    failed, tried = doctest.DocTestRunner(verbose=False).run(example)
+    assert tried and not failed

@@ -7,6 +7,7 @@ import pytest
 import isnn
 
 WITH_EXAMPLES = ["Dataset", "InputError", "RunError", "load_dataset", "make_dataset"]
+WITH_EXAMPLES += ["Neighbour", "SubgraphClassifier", "SubgraphEmbedder", "load_model"]
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,25 @@ import sys
 import time
 from collections import defaultdict
 from dataclasses import replace
+from importlib.metadata import version
+from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
+import yaml
 from helpers import NETWORKS, ROOT, read_csv, run_of, toy
-from sklearn.metrics import average_precision_score, confusion_matrix, f1_score, precision_recall_fscore_support
+from scipy.spatial.distance import cdist
+from sklearn.metrics import (
+    average_precision_score,
+    confusion_matrix,
+    f1_score,
+    precision_recall_curve,
+    precision_recall_fscore_support,
+    roc_auc_score,
+    roc_curve,
+)
 from user_helpers import MARKUP, needs_chromium, on_a_phone, paragraphs, run
 
 import isnn
@@ -134,6 +147,7 @@ def test_every_export_agrees_with_the_page(planted):
     page = (out / "report.html").read_text()
     sections = dict(re.findall(r'<section id="(\w+)"(.*?)</section>', page, re.DOTALL))
     assert sections.keys() == {path.stem for path in out.glob("tables/*.tex")} >= {"scores", "confusion"}
+    sections.pop("markers", None)
     for name, section in sections.items():
         cells = re.findall(r"<td[^>]*>(?:<strong>)?([\d.]+)[< ]", section)
         latex = (out / f"tables/{name}.tex").read_text()
@@ -186,13 +200,76 @@ def test_a_rare_class_does_not_hide_behind_a_high_micro_f1(tmp_path):
     assert f1_score(rare, called) > 0.15 + f1_score(rare, [float(row["p_fraud"]) > 0.5 for row in rows])
 
 
-def test_the_commands_of_the_docs_run_on_the_example(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for line in re.search(r"```sh\n(.*?)```", (ROOT / "docs/your-data.md").read_text(), re.DOTALL)[1].splitlines():
-        words = line.split()[1:]
-        run(*words, *(QUICK if words[0] == "evaluate" else ()))
-    flagged = [row["subgraph"] for row in read_csv(tmp_path / "classes.csv") if row["unfamiliar"] == "true"]
-    assert flagged == ["random_nodes"] and "has edges.csv already" in run("example", "example", status=2).stderr
+@pytest.fixture(scope="module")
+def marked(tmp_path_factory):
+    """Two joined nodes mark one class, and have names that are markup."""
+    folder, rng, is_ill = tmp_path_factory.mktemp("marked"), np.random.default_rng(0), np.arange(160) % 4 == 0
+    graph = nx.relabel_nodes(nx.path_graph(300), {0: "<a&b>", 1: "β"})
+    extras = [[node for node in ("<a&b>", "β") if rng.random() < (0.8 if ill else 0.05)] for ill in is_ill]
+    subgraphs = [[*rng.integers(2, 300, rng.integers(4, 12)), *extra] for extra in extras]
+    write(folder, subgraphs, np.where(is_ill, "*ill*", "well"), graph)
+    result = run("evaluate", folder, "--out", folder / "out", *QUICK, "--seed", 7, "--set", "c=2")
+    return folder / "out", result, np.array([["β" in extra for extra in extras], is_ill])
+
+
+def test_the_markers_are_in_the_file_the_network_the_page_and_the_estimator(marked):
+    out, result, (has, is_ill) = marked
+    rows = read_csv(out / "markers.csv")
+    nodes = {row["name"]: row for row in rows if row["kind"] == "node"}
+    assert {(name, row["class"], row["direction"]) for name, row in nodes.items()} == {
+        (name, "*ill*", "higher") for name in ("<a&b>", "β")
+    }
+    figures = f"in {has[is_ill].mean():.0%} of this class, and {has[~is_ill].mean():.0%} of the others"
+    assert nodes["β"]["summary"] == figures and figures in (out / "report.html").read_text()
+    assert "need not cause it" in " ".join(result.stdout.split())
+    network = nx.read_graphml(out / "markers.graphml")
+    assert dict(network.nodes(data="class")) == dict.fromkeys(nodes, "*ill*") and network.has_edge("<a&b>", "β")
+    assert isnn.load_model(out / "model").markers().astype(str).to_dict("records") == rows
+
+
+def test_the_curves_are_scikit_learns(marked):
+    rows = read_csv(marked[0] / "predictions.csv")
+    is_ill, scores = [row["label"] == "*ill*" for row in rows], [float(row["p_*ill*"]) for row in rows]
+    points = pd.read_csv(marked[0] / "figures/curves.csv")
+    assert set(points["class"]) == {"*ill*"}
+    for columns, expected in (
+        (["false_positive_rate", "recall"], roc_curve(is_ill, scores, drop_intermediate=False)),
+        (["precision", "recall"], precision_recall_curve(is_ill, scores)),
+    ):
+        assert cdist(points[columns], np.column_stack(expected[:2])).min(axis=1).max() < 1e-5
+    for name, area in (("roc", roc_auc_score), ("precision_recall", average_precision_score)):
+        picture = ElementTree.parse(marked[0] / f"figures/{name}.svg")
+        assert picture.findall("{*}text")[-1].text == f"{area(is_ill, scores):.3f}"
+
+
+def test_the_methods_paragraph_has_what_a_paper_needs(marked):
+    out = marked[0]
+    paragraph, software, paper = (out / "methods.md").read_text().split("\n\n")
+    score = answer(out)["score"]
+    for words in (
+        "160 labelled subgraphs",
+        r"“\*ill\*”",
+        "300 nodes and 299 edges",
+        f"version {version('isnn')} of isnn",
+        "seed was 7",
+        "membership (version ",
+        "with c = 2.0",
+        "5-fold cross-validation",
+        f"{score['mean']:.3f} (95% interval {score['ci_low']:.3f} to {score['ci_high']:.3f})",
+    ):
+        assert words in paragraph
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
+    assert citation["title"] in software and citation["references"][0]["collection-title"] in paper
+    assert paragraph.replace("\\", "") in paragraphs(out / "report.html")
+
+
+def test_a_model_that_often_errs_casts_no_doubt_on_each_of_its_mistakes(tmp_path):
+    kinds = np.arange(300) % 3
+    write(tmp_path, caves(kinds), np.where(np.random.default_rng(0).random(300) < 0.4, (kinds + 1) % 3, kinds))
+    run("evaluate", tmp_path, "--out", tmp_path / "out", *QUICK)
+    mistakes = sum(row["label"] != row["predicted"] for row in read_csv(tmp_path / "out/predictions.csv"))
+    assert answer(tmp_path / "out")["predictable"] and mistakes > 100
+    assert read_csv(tmp_path / "out/mislabelled.csv") == []
 
 
 def test_relatives_stay_together_by_default_and_random_folds_say_that_they_part_them(tmp_path, monkeypatch):
@@ -217,7 +294,7 @@ def test_relatives_stay_together_by_default_and_random_folds_say_that_they_part_
     for out in (tmp_path / "loose-grouped", tmp_path / "default"):
         assert all(len(folds) == 1 for folds in folds_by(out, family).values())
         assert answer(out)["predictable"] is None and answer(out)["score"]["mean"] < 0.65
-    assert len(problems) == 12
+    assert len(problems) == 14
     for given in problems:
         np.testing.assert_array_equal(given.train_groups // 5, family[given.rows("train")])
 
@@ -317,6 +394,7 @@ def test_every_method_can_train_with_no_validation_rows_and_keeps_the_given_epoc
         (["--methods", "isnn_released"], "uses held-out labels"),
         (["--methods", "majority"], "no method to compare"),
         (["--metric", "accuracy"], "metric: "),
+        (["--set", "tres=5"], "none of the methods has a parameter 'tres'"),
         (["--folds", 2], "folds: "),
         (["--folds", 40], "too few for 40 folds"),
         (["--groups", "sit"], "There is no column 'sit'"),

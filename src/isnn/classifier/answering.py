@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from isnn.classifier.keywords import also_named
 from isnn.classifier.storing import Storing
@@ -12,13 +13,15 @@ from isnn.data.subgraph_objects import Subgraphs, as_subgraphs
 from isnn.errors import InputError
 from isnn.evaluation.evidence import Evidence
 from isnn.evaluation.explanation import Explanation, explanations
+from isnn.evaluation.markers import find_markers
+from isnn.evaluation.markers.marker import COLUMNS
 from isnn.evaluation.prediction import Advice, Predictions, warn_of_rough_parts
 from isnn.readers.ids import plain_number
 from isnn.readers.options import ReadOptions, Repeats, UnknownNodes
 
 _ADVICE = Advice(
     unknown_nodes='To leave such members out, call set_params(unknown_nodes="drop"). '
-    "For a graph that has grown, call with_graph.",
+    "If the graph has gained those nodes since training, call with_graph.",
     covariates="Give a DataFrame with those columns, and with the subgraphs in the column nodes.",
 )
 
@@ -30,19 +33,35 @@ class _NeighbourFields(NamedTuple):
 
 
 class Neighbour(_NeighbourFields):
-    """A training subgraph that is like a new one. It unpacks to its name, its classes and `similarity`.
+    """A training subgraph that is like a new one, as `SubgraphClassifier.nearest` returns it.
 
-    `similarity` is the cosine similarity of their embeddings, and `shared` is how many members they have in common.
+    It unpacks to its first three attributes.
+
+    Attributes:
+        subgraph: Its name.
+        classes: Its labels.
+        similarity: How alike the model treats the two, up to 1. This is the cosine of their vectors from `embed`.
+        shared: How many members the two have in common.
+
+    Example:
+        >>> import networkx as nx
+        >>> import isnn
+        >>> subgraphs = [[node, node + 1] for node in [*range(19), *range(20, 39)]]
+        >>> labels = ["left"] * 19 + ["right"] * 19
+        >>> model = isnn.SubgraphClassifier("membership", graph=nx.barbell_graph(20, 0)).fit(subgraphs, labels)
+        >>> (neighbour,) = model.nearest([[3, 4, 15]], count=1)[0]
+        >>> neighbour.classes, neighbour.shared
+        (['left'], 2)
     """
 
     shared: int
 
 
 class MemberParts(dict[Any, dict[str, float]]):
-    """For each predicted class, this maps the members to their parts, largest first."""
+    """For each predicted class, this maps a subgraph's members to their contributions, largest first."""
 
     rough: bool
-    """Whether some of the parts are estimates, as they are for a large subgraph."""
+    """Whether some of the contributions are estimates, as they are for a large subgraph."""
 
 
 class Answering(Storing):
@@ -100,19 +119,26 @@ class Answering(Storing):
         return float(2 * (weights @ hits) / (weights @ totals))
 
     def trust(self, subgraphs: Subgraphs) -> np.ndarray:
-        """Say how often the model was right on held-out subgraphs, when it gave the same class as surely.
+        """Say how often a prediction like this one was right, when the model was tested during training.
+
+        Those tests are on labelled subgraphs that the model had not learned from. A prediction is alike if it has the
+        same class and about the same probability. Unlike the probability, which is the model's own claim, the trust is
+        measured.
 
         Args:
             subgraphs: Collections of node ids, or a mapping from names to them.
 
         Returns:
-            An array with a share from 0 to 1 for each subgraph. It is NaN for one that is unfamiliar, was in training
-            or gets no class, and where too few held-out subgraphs were given that class with about that probability.
+            An array with a share from 0 to 1 for each subgraph. It is NaN for one that is `unfamiliar`, was in training
+            or gets no class, and where the tests had too few predictions like it.
         """
         return self._predictions(subgraphs).trust
 
     def unfamiliar(self, subgraphs: Subgraphs) -> np.ndarray:
-        """Say which subgraphs are unlike those in training, or lack something that the model relies on.
+        """Say which subgraphs are so unlike those in training that their classes may mean little.
+
+        Such a subgraph may be far larger, look like random nodes, or lack a covariate that the model relies on.
+        `unfamiliar_because` gives the reason.
 
         Args:
             subgraphs: Collections of node ids, or a mapping from names to them.
@@ -134,7 +160,7 @@ class Answering(Storing):
         return self._predictions(subgraphs).unfamiliar_because.tolist()
 
     def in_training(self, subgraphs: Subgraphs) -> np.ndarray:
-        """Say which subgraphs the model has learned from. Their classes are no predictions.
+        """Say which subgraphs the model has learned from. Their classes are remembered, and not predicted.
 
         Args:
             subgraphs: Collections of node ids, or a mapping from names to them.
@@ -145,14 +171,28 @@ class Answering(Storing):
         return self._predictions(subgraphs).in_training
 
     def explain(self, subgraphs: Subgraphs) -> list[MemberParts]:
-        """Give each member's part in the prediction: how far the class's log-odds fall without it.
+        """Say how much each member contributes to a subgraph's predicted class.
+
+        The contribution is how far the log-odds of the class fall when that member is left out. At 0.7 a member doubles
+        the odds of the class, and at −0.7 it halves them.
 
         Args:
             subgraphs: Collections of node ids, or a mapping from names to them.
 
         Returns:
-            For each subgraph, a mapping from each predicted class to its members' parts, largest first. Its attribute
-            `rough` says whether some are estimates, and a warning is logged if so.
+            For each subgraph, `{class: {node: contribution}}` for each predicted class, with the largest first. For a
+            large subgraph, some contributions are estimates. The attribute `rough` of its mapping is then true, and a
+            warning is logged.
+
+        Example:
+            >>> import networkx as nx
+            >>> import isnn
+            >>> subgraphs = [[node, node + 1] for node in [*range(19), *range(20, 39)]]
+            >>> labels = ["left"] * 19 + ["right"] * 19
+            >>> model = isnn.SubgraphClassifier("membership", graph=nx.barbell_graph(20, 0)).fit(subgraphs, labels)
+            >>> contributions = model.explain([[3, 8, 15, 24]])[0]["left"]
+            >>> [node for node, contribution in contributions.items() if contribution < 0]
+            ['24']
         """
         new = self._predictions(subgraphs)
         found = list(explanations(self._model, new.members, new.covariates))
@@ -160,7 +200,7 @@ class Answering(Storing):
         return [self._member_parts(explanation) for explanation in found]
 
     def embed(self, subgraphs: Subgraphs) -> np.ndarray:
-        """Give the vectors that the method's last layers classify.
+        """Give each subgraph's embedding: the numbers from which the trained model computes its probabilities.
 
         Args:
             subgraphs: Collections of node ids, or a mapping from names to them.
@@ -178,12 +218,38 @@ class Answering(Storing):
             count: How many to find for each.
 
         Returns:
-            A list of neighbours for each subgraph. Those that share its members come first, and then the nearest by
-            embedding.
+            A list of `Neighbour` for each subgraph. Those that share its members come first, and then those with the
+            most similar embedding.
         """
         if count < 1:
             raise InputError(f"count must be at least 1, not {count}.")
         return [list(map(_neighbour, found)) for found in self._predictions(subgraphs).evidence(count)]
+
+    def markers(self) -> pd.DataFrame:
+        """Find what marks each class: the nodes, descriptors and covariates that go with it.
+
+        A descriptor is a measure of the edges within or around a subgraph, such as its density. A marker is listed only
+        if it recurs in three unrelated groups of subgraphs, and is too strong for chance given how many were tried. It
+        is an association among the subgraphs that the model learned from, and need not be a cause. It does not depend
+        on the method.
+
+        Returns:
+            A DataFrame with a row for each marker, strongest first, and the columns of the file markers.csv that
+            `isnn evaluate` writes. Among them are `class`, `kind`, `name`, `direction` and, in words, `summary`.
+
+        Example:
+            >>> import networkx as nx
+            >>> import isnn
+            >>> subgraphs = [[node, 0] for node in range(1, 31)] + [[node, node + 30] for node in range(31, 61)]
+            >>> labels = ["with"] * 30 + ["without"] * 30
+            >>> model = isnn.SubgraphClassifier("membership", graph=nx.complete_graph(99)).fit(subgraphs, labels)
+            >>> print(*model.markers().loc[0, ["class", "kind", "name", "summary"]], sep="; ")
+            with; node; 0; in 100% of this class, and 0% of the others
+        """
+        dataset = self._model.dataset
+        table = pd.DataFrame([marker.row for marker in find_markers(dataset)], columns=list(COLUMNS))
+        own_classes = dict(zip(dataset.classes, np.array(self.classes_, object)[self._columns], strict=True))
+        return table.assign(**{"class": table["class"].map(own_classes)})
 
     def _read_options(self) -> ReadOptions:
         if not isinstance(self.covariates, str | list | tuple | None):

@@ -33,34 +33,47 @@ def _method_name(method: Any) -> str:
 
 
 class SubgraphClassifier(Answering, ClassifierMixin, BaseEstimator):
-    """Trains one method, and classifies new subgraphs of the same graph. It is a scikit-learn estimator.
+    """Learns from labelled subgraphs of a graph, and classifies new ones. It is a scikit-learn estimator.
 
-    Subgraphs are collections of node ids. Beyond rounding, no result depends on the other subgraphs of the call.
+    A subgraph is a collection of the graph's nodes, which are called its members. What is predicted for one does not
+    depend on the other subgraphs of the call, apart from rounding.
+
+    There are two ways to train. Give the graph here, and call `fit(subgraphs, labels)`. Or call `fit(dataset)` with
+    what `load_dataset` or `make_dataset` returned, which has its own graph.
 
     Args:
-        method: A built-in method's name, or the path of a method's Python file.
+        method: The name of a built-in method, which `isnn methods` lists, or the path of your own method's Python file.
         graph: For `fit(X, y)`: a networkx graph, a torch-geometric `Data`, a square SciPy matrix, or a
             `Dataset`, whose graph and node features are used.
         features: For `fit(X, y)`: node features, as `make_dataset` takes them.
-        unknown_nodes: Whether a member that the graph lacks is an `"error"`, is left out (`"drop"`), or becomes a
-            node with no edge in training and is left out later (`"isolate"`).
-        directed: Whether the graph's edges have a direction. By default its object says so.
-        repeats: Whether parallel edges count `"once"`, or have the `"sum"` or the `"max"` of their weights. By
-            default `auto` sees how often an edge occurs, and for other methods it counts once.
-        covariates: For `fit(X, y)`: names of columns of X, which is then a DataFrame with the subgraphs in the column
-            `nodes`. New subgraphs need the same columns.
-        metric: What chooses the epoch and the classes' thresholds: `micro_f1`, `macro_f1`, `auroc` or
-            `average_precision`. By default it follows from the data, so that a rare class is not given up.
+        unknown_nodes: What to do with a member that is not in the graph. `"error"` refuses it, and `"drop"` leaves it
+            out. `"isolate"` adds it to the graph with no edge in `fit`, and leaves it out when predicting.
+        directed: Whether the graph's edges have a direction. By default the graph's own type decides.
+        repeats: What to do with several edges between the same two nodes. They may count `"once"`, or become one edge
+            with the `"sum"` or the `"max"` of their weights. By default `auto` sees how many there are, and for other
+            methods they count once.
+        covariates: For `fit(X, y)`: further columns of X to predict from, such as `["age", "sex"]`. X is then a
+            DataFrame with the subgraphs in the column `nodes`. New subgraphs need the same columns.
+        metric: The score to aim for: `micro_f1`, `macro_f1`, `auroc` or `average_precision`. It decides which epoch
+            is kept, and how likely a class must be before it is predicted. By default it is average precision if a
+            class is rare, and otherwise micro-F1.
         seed: The seed of all that is random in training.
-        epochs: The most epochs to train for.
+        epochs: The most passes over the training data, for a method that trains a neural network.
         device: One of `auto`, `cpu`, `cuda` and `cuda:N`.
         threads: The number of CPU threads. By default it follows from the graph's size.
         progress: Whether to show progress bars.
-        **params: The method's own parameters.
+        **params: The method's own parameters, which `isnn methods NAME` lists.
 
     Example:
-        >>> model = SubgraphClassifier(graph=network).fit(gene_sets, topics)
-        >>> model.predict([["TP53", "MDM2"]])
+        The graph has two cliques of 20 nodes, and a subgraph's label says which one it lies in.
+
+        >>> import networkx as nx
+        >>> import isnn
+        >>> subgraphs = [[node, node + 1] for node in [*range(19), *range(20, 39)]]
+        >>> labels = ["left"] * 19 + ["right"] * 19
+        >>> model = isnn.SubgraphClassifier("membership", graph=nx.barbell_graph(20, 0)).fit(subgraphs, labels)
+        >>> model.predict([[3, 8, 15], [24, 31]]).tolist()
+        ['left', 'right']
     """
 
     # With scikit-learn's metadata routing, `fit` asks for the groups, as GroupKFold does.
@@ -132,9 +145,11 @@ class SubgraphClassifier(Answering, ClassifierMixin, BaseEstimator):
         Args:
             X: Collections of the graph's nodes, or a mapping or a Series from names to them. Or what `load_dataset`
                 or `make_dataset` returned, which has its own graph, labels and splits.
-            y: For each subgraph a class, a collection of classes, a row of 0 and 1, or a missing value.
-            groups: A group for each subgraph. The splits that training makes keep each group whole. By default they
-                keep relatives together, and with `"none"` they are random.
+            y: The label of each subgraph: a class, a collection of classes, or a row of 0 and 1. With None or NaN, it
+                has none.
+            groups: A group for each subgraph, such as its patient or its source. Training holds some subgraphs out to
+                check itself, and never splits a group when it does. Subgraphs that share more members than chance
+                explains stay together too. With `"none"`, subgraphs are held out at random.
             sample_weight: How much each subgraph counts. Only the ratios matter, and 0 is as if it had no label.
             folder: Where to keep the run, so that it resumes if it is killed. By default it is temporary.
 
@@ -143,7 +158,7 @@ class SubgraphClassifier(Answering, ClassifierMixin, BaseEstimator):
 
         Raises:
             InputError: A setting is wrong, or the folder holds another run.
-            RunError: Training diverged.
+            RunError: Training failed, as its numbers grew without bound.
         """
         options = FitOptions.from_attributes(self)
         method = resolve(_method_name(self.method), self.params)
@@ -178,9 +193,10 @@ class SubgraphClassifier(Answering, ClassifierMixin, BaseEstimator):
         return self
 
     def with_graph(self, graph: Any, features: Any = None) -> Self:
-        """Return a classifier for subgraphs of a later graph, with no training. Only the method `auto` can do that.
+        """Return a classifier for the graph as it is later, when it has other nodes or edges. Nothing is trained.
 
-        Nodes that training knew keep what was learned about them, and new ones are placed by their neighbours.
+        Only the method `auto` can do that. A node that training knew keeps what was learned about it, and a new one is
+        taken to be like its neighbours.
 
         Args:
             graph: The whole later graph, in any form that `graph=` takes. Its direction and its parallel edges are
@@ -225,21 +241,34 @@ class SubgraphClassifier(Answering, ClassifierMixin, BaseEstimator):
     ) -> Dataset:
         implementation = load(method.source)
         if sample_weight is not None and not implementation.uses_weights:
-            raise InputError(f"{method.source} takes no sample_weight, as it does not set USES_WEIGHTS = True.")
+            raise InputError(
+                f"The method {method.name} can't weight its subgraphs, so leave out sample_weight. "
+                "A method that can says so in its file, with USES_WEIGHTS = True."
+            )
         dataset = given.for_training(self.graph, self.features, labels, groups, sample_weight, self._read_options())
         run = Run(identity_of(dataset, method, options.seed, options.epochs), implementation, Path())
         return with_validation_rows(dataset) if run.selects_epoch else dataset
 
 
 def load_model(folder: str | PathLike[str], method_file: str | PathLike[str] | None = None) -> SubgraphClassifier:
-    """Open what `save`, `isnn fit` or the workflow wrote.
+    """Open a trained model that `save`, `isnn fit`, `isnn evaluate` or the workflow wrote.
 
     Args:
         folder: The folder of a saved model or of a finished run.
-        method_file: The file of a method of your own. Such a method is loaded from no other place.
+        method_file: If the model is of your own method, the Python file of that method. You have to name it again,
+            as opening a model never runs code that the model's own files point to.
 
     Returns:
         A trained classifier.
+
+    Example:
+        >>> import networkx as nx
+        >>> import isnn
+        >>> subgraphs = [[node, node + 1] for node in [*range(19), *range(20, 39)]]
+        >>> labels = ["left"] * 19 + ["right"] * 19
+        >>> isnn.SubgraphClassifier("membership", graph=nx.barbell_graph(20, 0)).fit(subgraphs, labels).save("model")
+        >>> isnn.load_model("model").predict([[3, 8, 15]]).tolist()
+        ['left']
     """
     classifier = SubgraphClassifier()
     classifier._open(Path(folder), None if method_file is None else Path(method_file), LabelForm.read(Path(folder)))

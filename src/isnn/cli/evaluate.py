@@ -16,3 +16,4 @@ def run(given: Evaluate) -> None:
     answers = evaluate(reader, options, given.out, command_words(given.context))
     print_answers(answers)
     print(f"The report is {given.out / 'report.html'}, and the model is {given.out / 'model'}.")
+    print(f"A paragraph for a paper's methods is in {given.out / 'methods.md'}.")

@@ -11,6 +11,12 @@ from isnn.io.console import counted
 from isnn.readers.covariates import Covariates
 from isnn.readers.options import CommandOptions
 
+_TASK_WORDS = {
+    "binary": "each subgraph has one of two classes",
+    "multiclass": "each subgraph has one class",
+    "multilabel": "a subgraph may have several classes",
+}
+
 
 def run(given: Inspect) -> None:
     reader = DatasetReader(given.data_dir, CommandOptions.from_attributes(given), given.groups)
@@ -29,9 +35,12 @@ def run(given: Inspect) -> None:
     _print_files(files, reader.unused)
     del summary["sha256_without_groups"]
     summary["classes"] = dict(zip(summary["classes"], summary.pop("class_sizes"), strict=True))
-    summary["features"] = summary["features"] or "none; they will be pretrained"
+    summary["features"] = summary["features"] or "none (they are optional)"
     summary["covariates"] = _covariates(dataset.covariates)
+    summary["task"] = f"{dataset.task} ({_TASK_WORDS[dataset.task]})"
     for key, value in summary.items():
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
         text = ", ".join(f"{name} {count:g}" for name, count in value.items()) if isinstance(value, dict) else value
         print(f"{key.replace('_', ' '):14}{text}")
 
@@ -56,7 +65,7 @@ def _print_files(files: list[dict[str, Any]], unused: list[Path]) -> None:
         lines += [("note", text) for text in file["notes"]]
         print(*(f"  {key:12}{text}" for key, text in lines), sep="\n", end="\n\n", flush=True)
     if unused:
-        print("Not used, though they look like data. To use one, name it with --edges, --subgraphs or --features.")
+        print("These files look like data, but were not used. To use one, give --edges, --subgraphs or --features.")
         print(*(f"  {path}" for path in unused), sep="\n", end="\n\n", flush=True)
 
 

@@ -18,9 +18,12 @@ from isnn.runs.saved_model import SavedModel
 def run(given: Predict) -> None:
     options = CommandOptions.from_attributes(given)
     if options.unknown_nodes == "isolate":
-        raise InputError("A new node needs its edges, from --edges. So --unknown-nodes must be error or drop.")
+        raise InputError(
+            "--unknown-nodes must be error or drop here, as a model knows nothing of a node with no edge. "
+            "To classify subgraphs with new nodes, give the graph that has them with --edges."
+        )
     if not given.edges and (given.features or given.repeats):
-        raise InputError("--features and --repeats are for a later graph. Name its file with --edges.")
+        raise InputError("--features and --repeats describe another graph than that of training. Give it with --edges.")
     inputs = [path for path in (given.subgraphs_file, given.method_file, given.edges, given.features) if path]
     outputs = [path for path in (given.out, given.embeddings, given.evidence, given.explain, given.report) if path]
     check_outputs(outputs, [split_sheet(Path(path))[0] for path in inputs])

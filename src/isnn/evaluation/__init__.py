@@ -4,5 +4,5 @@ MARK = "evaluation.json"
 """This file makes a folder an evaluation's, which then owns the names below."""
 OWN_NAMES = (
     *(MARK, "report.html", "answer.json", "scores.csv", "predictions.csv", "mislabelled.csv"),
-    *("model", "tables", "figures", "runs", "data"),
+    *("markers.csv", "markers.graphml", "methods.md", "model", "tables", "figures", "runs", "data"),
 )

@@ -6,6 +6,7 @@ from isnn.evaluation.caveats import Answer, caveats, limits_of_size, relatives_w
 from isnn.evaluation.claims import CLAIMS_METRIC, Claims, Effect
 from isnn.evaluation.findings import Findings
 from isnn.evaluation.folds import Folding
+from isnn.evaluation.markers.showing import marker_answer
 from isnn.evaluation.options import BASELINE
 from isnn.evaluation.scores import Measured, baseline_name, counted_classes, measured, quoted
 from isnn.io.console import counted
@@ -17,18 +18,23 @@ _LOW_RECALL = 0.5
 
 def answers(findings: Findings, command: list[str]) -> list[Answer]:
     folding = findings.folding
-    return [
-        _verdict(findings),
-        _score(findings),
+    further = [
         *_relatives_in_training(findings),
         *_drift(findings),
         *_left_out_of_folds(findings.recommended.folding),
         *caveats(folding.dataset, folding.inseparable, command),
         *(note for outcome in findings.contestants for note in limits_of_size(folding.dataset, outcome.records[0])),
-        _classes(findings),
+    ]
+    return [
+        _verdict(findings),
+        _score(findings),
+        *(answer for answer in further if answer.warns),
+        marker_answer(findings.markers, folding.dataset),
         _graph(findings.claims),
         *_beyond_covariates(findings.claims),
+        _classes(findings),
         _model(findings),
+        *(answer for answer in further if not answer.warns),
     ]
 
 
@@ -95,12 +101,12 @@ def _verdict(findings: Findings) -> Answer:
             )
         return Answer("These labels can be predicted.", detail)
     rests_on_fewer = findings.unrelated and not claims.evidence.all()
-    counts = "Only the tested subgraphs with no relative in training count." if rests_on_fewer else ""
+    counts = "This is judged only on the tested subgraphs with no relative in training." if rests_on_fewer else ""
     if claims.predictable is False:
-        detail = f"{counts} There are enough subgraphs that a useful prediction would have shown.".strip()
+        detail = f"{counts} With this many subgraphs, a useful prediction would have been noticed.".strip()
         return Answer("No method beats chance: these labels could not be predicted.", detail, warns=True)
     if folding.inseparable or counts:
-        detail = f"It has too few unrelated subgraphs in each class. {counts}".strip()
+        detail = f"A fair test needs unrelated subgraphs of each class, and there are too few. {counts}".strip()
         return Answer("The data can't tell whether these labels can be predicted.", detail, warns=True)
     tested = counted(len(folding.scored), "tested subgraph")
     groups = len(set(findings.recommended.predictions.groups.tolist()))
@@ -127,7 +133,7 @@ def _relatives_in_training(findings: Findings) -> list[Answer]:
     inside = _within_training(findings)
     if inside is None or dataset.kinship is None:
         return [warning]
-    apart = f"Cross-validation within the other subgraphs does so, and gave {inside}."
+    apart = f"Cross-validation among the training subgraphs, which keeps relatives apart, gave {inside}."
     return [warning._replace(detail=f"{warning.detail} {apart}")]
 
 
@@ -156,7 +162,8 @@ def _left_out_of_folds(folding: Folding) -> list[Answer]:
     left_out = folding.left_out
     offered = left_out + folding.trained.sum(axis=1)
     detail = (
-        f"Relatives share more members than chance explains, and not all of them could be put into one fold. So a fold "
+        "Relatives are subgraphs that share more members than chance explains, so one would give away the other's "
+        "label. Not all of them could be put into the same fold, and so a fold "
         f"left out {left_out.mean():,.0f} of its {offered.mean():,.0f} training subgraphs on average, and "
         f"{left_out.max():,} at most. The saved model is trained on all of them."
     )
@@ -168,14 +175,14 @@ def _classes(findings: Findings) -> Answer:
     tested = [result for result in findings.classes if result.size]
     weakest = min(tested, key=lambda result: (result.recall, -result.size))
     if weakest.right == weakest.size:
-        helped = ", with relatives of some of them to train on" if findings.unrelated else ""
-        return Answer("No class is weak.", f"The model finds every tested subgraph of each{helped}.")
+        helped = " Some of them had relatives in training." if findings.unrelated else ""
+        return Answer("No class is weak.", f"The model finds every tested subgraph of each class.{helped}")
     sentences = [f"The model finds {weakest.right:,} of its {counted(weakest.size, 'tested subgraph')}."]
     if false_alarms := weakest.predicted - weakest.right:
         sentences.append(f"It also gives that class to {counted(false_alarms, 'other subgraph')}.")
     missed = sum(result.right < _LOW_RECALL * result.size for result in tested)
     if missed > 1:
-        sentences.append(f"In {missed:,} of the {len(tested):,} classes, it misses most of them.")
+        sentences.append(f"In {missed:,} of the {len(tested):,} classes, it misses most of the subgraphs.")
     if folding.small_classes:
         sentences.append(f"There are too few subgraphs of {quoted(folding.small_classes)} for a reliable score.")
     if untrained := [name for name in folding.untrained_classes if name not in folding.small_classes]:
@@ -185,13 +192,16 @@ def _classes(findings: Findings) -> Answer:
 
 def _graph(claims: Claims) -> Answer:
     if not claims.controls("shuffled"):
-        return Answer("Whether the graph helps was not tested.", "That takes a method that uses it, such as auto.")
+        return Answer(
+            "Whether the graph helps was not tested.",
+            "To test it, add a method that uses the edges, such as auto, to --methods.",
+        )
     leads = {
         True: "The graph helps.",
         False: "The graph does not help here.",
         None: "The data can't tell whether the graph helps.",
     }
-    control = "With the nodes shuffled, so that the edges say nothing about them"
+    control = "On a graph whose nodes have swapped places at random"
     return Answer(leads[claims.graph_helps], _compared(claims.graph_effect, control, "The real graph changes"))
 
 
@@ -210,7 +220,7 @@ def _beyond_covariates(claims: Claims) -> list[Answer]:
 
 def _compared(effect: Effect | None, control: str, change: str) -> str:
     if effect is None:
-        return "That takes unrelated subgraphs of two classes that are tested together."
+        return "No fold tests two classes on subgraphs that have no relative in training, so nothing can be compared."
     low, high = effect.gain.interval()
     return (
         f"{control}, the {METRIC_NAMES[CLAIMS_METRIC]} of {effect.method} is {number(effect.control.value)}. "
@@ -233,11 +243,13 @@ def _model(findings: Findings) -> Answer:
     own = number(findings.scores[name][findings.metric].value)
     if own != number(findings.score.value):
         sentences.append(
-            f"The tables give it {own}, but the best of several methods owes a little to luck. "
-            "The score to report has no such luck in it."
+            f"Its own score is {own}. The score to report differs from that, as it allows for the luck in picking the "
+            "best of several methods."
         )
     if findings.recommended.thresholds is not None:
-        sentences.append("How likely a class must be before it is predicted was chosen on held-out subgraphs.")
+        sentences.append(
+            "It gives a class once that is likely enough, by a threshold that was chosen in cross-validation."
+        )
     is_useful = findings.claims.predictable
     lead = f"The recommended method is {name}." if is_useful else f"The best of the methods is {name}."
     return Answer(lead, " ".join(sentences))

@@ -62,8 +62,9 @@ def _one_group_classes(inseparable: Sequence[str]) -> Answer | None:
         return None
     return Answer(
         f"The data can't tell how unrelated subgraphs of {quoted(inseparable)} would do.",
-        "Most subgraphs of such a class are in one group, or much alike. So it is tested either with little of it "
-        "learned, or on subgraphs that are much like those that were learned.",
+        "Most subgraphs of such a class are in one group, or share most of their members. So the model either had "
+        "almost none of the class to learn from, or was tested on near copies of what it had learned. More subgraphs "
+        "of the class, from other sources, would settle it.",
         warns=True,
     )
 
@@ -77,9 +78,12 @@ def relatives_warning(dataset: Dataset, unrelated: Unrelated, metric: Metric) ->
     else:
         majority = f"always predicting {baseline_name(dataset)} scores {number(unrelated.baseline or 0)}"
         sentences.append(f"Without them, the {name} is {unrelated.score}, where {majority}.")
-    sentences.append("Relatives share more members than chance explains.")
+    sentences.append("Relatives are subgraphs that share more members than chance explains.")
     if dataset.grouping.has_given_test_rows:
-        sentences.append("Your test rows stay as given. To hold relatives out together, give --column split=none.")
+        sentences.append(
+            "Your test rows were kept as you gave them. For a test in which no subgraph has a relative in training, "
+            "give --column split=none."
+        )
     else:
         sentences.append("To keep them out of training, leave out --groups none.")
     change = "too low" if unrelated.is_higher else "too good"
@@ -94,11 +98,11 @@ def _grouplike_column(dataset: Dataset, command: list[str]) -> Answer | None:
     lead = f"The column “{column}” looks like a group."
     if not grouping.parts_grouplike_column:
         option = shlex.join(["--groups", column])
-        detail = f"Its subgraphs were kept together anyway, much as {option} would keep them."
+        detail = f"Nothing needs doing: subgraphs with one value there were held out together, much as with {option}."
         return None if grouping.own_test_rows else Answer(lead, detail, is_note=True)
     detail = (
-        "Its values repeat and nearly fix the label. If new subgraphs will have new values, the score is too good. "
-        "To hold each value out whole, run:"
+        "Subgraphs with the same value there nearly always have the same label. If new subgraphs will have new values, "
+        "the score is too good. To test only on values that training has not seen, run:"
     )
     return Answer(lead, detail, warns=True, command=shlex.join(_grouped_by(column, dataset, command)))
 

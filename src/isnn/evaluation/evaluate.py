@@ -13,8 +13,11 @@ from isnn.evaluation import OWN_NAMES, tables
 from isnn.evaluation.answers import answers, for_programs
 from isnn.evaluation.caveats import Answer
 from isnn.evaluation.cross_validation import CrossValidation
+from isnn.evaluation.curves import write_curves
 from isnn.evaluation.findings import Findings
 from isnn.evaluation.folds import Folding
+from isnn.evaluation.markers.network import write_network
+from isnn.evaluation.methods_text import as_markdown, methods_text
 from isnn.evaluation.options import EvaluationOptions
 from isnn.evaluation.pages import template
 from isnn.evaluation.scores import baseline_predictions
@@ -45,13 +48,24 @@ def evaluate(reader: DatasetReader, options: EvaluationOptions, folder: Path, co
     with runs.claimed():
         findings = Findings(folding, runs.outcomes(), metric)
         if not findings.contestants:
-            raise RunError("Every method diverged. Choose others with --methods.")
+            raise RunError(
+                "Training failed for every method, as its numbers grew without bound. Try others with --methods."
+            )
         runs.save_model(findings.recommended)
         told = answers(findings, command) + left_out
         if lost := sorted({candidate.name for candidate in runs.candidates} - findings.methods.keys()):
-            told.append(Answer("Some methods are left out,", f"as training diverged: {listed(lost)}.", warns=True))
+            told.append(
+                Answer(
+                    "Some methods are left out,",
+                    f"as their numbers grew without bound in training: {listed(lost)}.",
+                    warns=True,
+                )
+            )
         _write_predictions(findings, folder / "predictions.csv")
-        _write_page(findings, folder, title=_title(reader), command=shlex.join(command), answers=told)
+        write_network(folder / "markers.graphml", findings.markers, dataset)
+        methods = methods_text(findings, options.seed)
+        write_text(folder / "methods.md", as_markdown(methods))
+        _write_page(findings, folder, title=_title(reader), command=shlex.join(command), answers=told, methods=methods)
         write_json(folder / "answer.json", for_programs(findings, told))
     return told
 
@@ -78,9 +92,9 @@ def _left_out(contents: Contents) -> list[Answer]:
             "Their predictions are in model/predictions.csv."
         )
     if contents.lacking:
-        sentences.append(f"Members that the graph lacks were dropped: {contents.lacking:,} distinct ones.")
+        sentences.append(f"The graph lacks {counted(contents.lacking, 'node')} of the subgraphs, which were dropped.")
     if contents.emptied:
-        sentences.append(f"Subgraphs with no member in the graph were left out: {contents.emptied:,}.")
+        sentences.append(f"That left out {counted(contents.emptied, 'subgraph')} with no member in the graph.")
     return [Answer("Not all of the data was scored.", " ".join(sentences), is_note=True)] if sentences else []
 
 
@@ -117,7 +131,7 @@ def _write_page(findings: Findings, folder: Path, **context: object) -> None:
             write_text(latex, table.latex())
         else:
             latex.unlink(missing_ok=True)
-    for name in ("scores", "mislabelled"):
+    for name in ("scores", "mislabelled", "markers"):
         write_csv(folder / f"{name}.csv", declared[name].csv_header, declared[name].csv_rows)
     headline = tables.headline(findings)
     write_figure(headline, folder / "figures")
@@ -127,6 +141,7 @@ def _write_page(findings: Findings, folder: Path, **context: object) -> None:
         summary=findings.folding.dataset.summary(),
         tables=declared,
         headline=headline,
+        curves=write_curves(findings, folder / "figures"),
         **context,
     )
     write_text(folder / "report.html", page)

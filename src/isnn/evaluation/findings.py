@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from isnn.evaluation.claims import Claims
 from isnn.evaluation.cross_validation import Outcome, best_outcome, selected_predictions
 from isnn.evaluation.folds import Folding
+from isnn.evaluation.markers import Marker, find_markers
 from isnn.evaluation.options import BASELINE, SELECTED
 from isnn.evaluation.scores import (
     ClassResult,
@@ -26,9 +27,13 @@ from isnn.stats.claims import is_gain
 from isnn.stats.metrics import METRICS, Metric
 from isnn.stats.pooled import OutOfFold
 
+# A mistake casts doubt on a label if, of so many calls of that class with about its probability, so many were right.
+_LIKE_CALLS = 20
+_RIGHT_OF_LIKE_CALLS = 19
+
 
 class Suspect(NamedTuple):
-    """A labelled subgraph whose held-out prediction is not its label."""
+    """A labelled subgraph that got another class, at a probability at which the model is hardly ever wrong."""
 
     subgraph: str
     labels: list[str]
@@ -119,22 +124,24 @@ class Findings:
         return mistakes.toarray() + np.diag((labels & predicted).sum(axis=0))
 
     @cached_property
+    def markers(self) -> list[Marker]:
+        return find_markers(self.folding.dataset)
+
+    @cached_property
     def suspects(self) -> list[Suspect]:
         """The surest come first. A model that ranks no better than chance has no grounds to doubt any label."""
         if not self.claims.predictable:
             return []
         own = self.recommended.predictions
         dataset = self.folding.dataset
-        wrong = own.labels != own.predicted
+        is_doubted = _sure_mistakes(own)
         # A class that the run never saw is missed whether or not the label is right.
         seen = self.recommended.folding.trained @ dataset.labels
-        wrong[(own.labels & ~seen[own.folds]).any(axis=1)] = False
-        if dataset.multilabel:
-            doubts = ((1 - 2 * own.probabilities) * np.where(own.labels, 1, -1) * wrong).max(axis=1)
-        else:
-            doubts = own.probabilities.max(axis=1) - (own.probabilities * own.labels).max(axis=1)
+        is_doubted[(own.labels & ~seen[own.folds]).any(axis=1)] = False
+        stated = (own.probabilities * is_doubted).max(axis=1)
+        doubts = stated - (1 - stated if dataset.multilabel else (own.probabilities * own.labels).max(axis=1))
         # A threshold can overrule a label that the model finds likeliest, which is no reason to doubt it.
-        rows = np.flatnonzero(wrong.any(axis=1) & (doubts > 0))
+        rows = np.flatnonzero(is_doubted.any(axis=1) & (doubts > 0))
         classes = np.array(dataset.classes, object)
         return [
             Suspect(
@@ -145,3 +152,20 @@ class Findings:
             )
             for row in rows[np.argsort(-doubts[rows], kind="stable")]
         ]
+
+
+def _sure_mistakes(own: OutOfFold) -> np.ndarray:
+    """Mark where a class was wrongly given, at a probability at which it was otherwise nearly always right."""
+    is_sure = np.zeros(own.labels.shape, bool)
+    for column in np.flatnonzero((own.predicted & ~own.labels).any(axis=0)):
+        called = np.flatnonzero(own.predicted[:, column])
+        if len(called) <= _LIKE_CALLS:
+            continue
+        called = called[np.argsort(own.probabilities[called, column], kind="stable")]
+        is_right = own.labels[called, column]
+        # Each call is judged by a window of the calls that are next to it in probability.
+        starts = np.clip(np.arange(len(called)) - _LIKE_CALLS // 2, 0, len(called) - _LIKE_CALLS - 1)
+        right_before = np.r_[0, np.cumsum(is_right)]
+        right_around = right_before[starts + _LIKE_CALLS + 1] - right_before[starts]
+        is_sure[called, column] = ~is_right & (right_around >= _RIGHT_OF_LIKE_CALLS)
+    return is_sure

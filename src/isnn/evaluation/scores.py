@@ -135,4 +135,4 @@ def _kept_together(dataset: Dataset) -> str:
         return "with no relative of a tested subgraph in training"
     if dataset.groups is not None:
         return "with related subgraphs held out together"
-    return "split at random" if grouping.inseparable else "split at random as no relatives were found"
+    return "split at random" if grouping.inseparable else "split at random, as no subgraphs were found to be related"

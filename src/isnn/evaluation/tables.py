@@ -7,6 +7,7 @@ import numpy as np
 
 from isnn.evaluation.claims import CLAIMS_METRIC, Effect
 from isnn.evaluation.findings import Findings
+from isnn.evaluation.markers.showing import marker_table
 from isnn.evaluation.options import BASELINE, SELECTED
 from isnn.evaluation.scores import Measured, measured
 from isnn.render.chart import Dot, DotPlot, dot_plot
@@ -23,16 +24,14 @@ _ROWS_SHOWN = 8
 
 def all_tables(findings: Findings) -> dict[str, Table]:
     """Each table says what it was measured on, as it may be taken into a paper by itself."""
-    makers = [_scores, _graph, _models, _overlap, _classes, _confusion, _mistakes, _calibration, _suspects]
+    makers = [_scores, _graph, _overlap, _classes, _confusion, _mistakes, _calibration, _suspects]
     if findings.folding.dataset.covariates is not None:
         makers.append(_covariates)
     tables = {table.name: table for table in (make(findings) for make in makers)}
-    notes = dict.fromkeys(tables, f"Measured on {findings.measured_on}.")
-    for name in notes.keys() & {"graph", "covariates"}:
-        notes[name] = f"Measured on {_claims_measured_on(findings)}."
-    return {
-        name: table if name == "models" else replace(table, footnotes=[notes[name]]) for name, table in tables.items()
-    }
+    for name, table in tables.items():
+        measured_on = _claims_measured_on(findings) if name in ("graph", "covariates") else findings.measured_on
+        tables[name] = replace(table, footnotes=[f"Measured on {measured_on}."])
+    return tables | {"models": _models(findings), "markers": marker_table(findings.markers, findings.folding.dataset)}
 
 
 def _claims_measured_on(findings: Findings) -> str:
@@ -62,7 +61,7 @@ def _label(findings: Findings, method: str) -> str:
     if method == BASELINE:
         return "Majority class"
     if method == SELECTED:
-        return "Best method, less its luck (to report)"
+        return "Best method, chosen on the other folds (to report)"
     return f"{method} (to report)" if method == _ranked(findings)[0] else method
 
 
@@ -99,7 +98,8 @@ def _scores(findings: Findings) -> Table:
         "Scores",
         "The score to report is in bold, and each has its 95% interval. Micro-F1 counts every subgraph alike: with one "
         "label each, it is the share that are classified rightly. Macro-F1 counts every class alike. AUROC and average "
-        "precision say how well the probabilities put a class's subgraphs ahead of the others.",
+        "precision say how well the probabilities put a class's subgraphs ahead of the others. All are 1 at best. The "
+        "majority class is what always giving the commonest class would score.",
         ["Method", *(_capital(findings.name_of(metric)) for metric in metrics)],
         rows,
         ["method", "metric", "mean", "ci_low", "ci_high", "on", "to_report"],
@@ -121,8 +121,8 @@ def _graph(findings: Findings) -> Table:
         effect,
         "graph",
         "What the graph adds",
-        f"{effect.method if effect else 'No method'} was trained again with the nodes shuffled, so that the edges say "
-        "nothing about them. The subgraphs' members, sizes and features stay as they are.",
+        f"{effect.method if effect else 'No method'} was trained again on a shuffled graph, in which the nodes have "
+        "swapped places at random. The subgraphs keep their members, so any loss is what the real edges were worth.",
         {"real": "The real graph", "shuffled": "The shuffled graph"},
     )
 
@@ -160,18 +160,24 @@ def _comparison(
 def _models(findings: Findings) -> Table:
     """Show the models that the recommended method combines or, if it has none, those of the first that has."""
     stacks = [outcome for outcome in (findings.recommended, *findings.contestants) if outcome.records[0].models]
+    records = stacks[0].records if stacks else ()
     runs = defaultdict(list)
-    for record in stacks[0].records if stacks else ():
+    for record in records:
         for model in record.models:
             runs[model.name, model.sees].append((model.weight, model.micro_f1, model.loss_explained))
-    means = sorted(((np.mean(values, axis=0).tolist(), *key) for key, values in runs.items()), reverse=True)
+    means = []
+    for key, values in runs.items():
+        # A model that a fold did not fit had no weight there, and has no score there.
+        divisors = [len(records), len(values), len(values)]
+        means.append(((np.sum(values, axis=0) / divisors).tolist(), *key))
+    means.sort(reverse=True)
     return Table(
         "models",
         f"What {stacks[0].candidate.name if stacks else 'a method'} goes by",
-        "It combines models that each see one side of a subgraph, and the weight says how much each counts. The last "
-        "two columns score each model alone, within the training subgraphs. The last is 0% for a guess, and 100% for "
-        "a model that is always sure and right.",
-        ["What it sees", "Weight", "Micro-F1", "Loss explained"],
+        "It combines several models, each of which sees only some things about a subgraph. The weight says how much "
+        "each counts. The last two columns score each model alone, on training subgraphs that it had not seen. Loss "
+        "explained is 0% for a guess, and 100% for a model that is always sure and right.",
+        ["What the model sees", "Weight", "Micro-F1", "Loss explained"],
         [
             (_capital(sees), [Entry(f"{weight:.0%}"), Entry(number(f1)), Entry(f"{max(explained, 0):.0%}")])
             for (weight, f1, explained), _, sees in means
@@ -194,8 +200,9 @@ def _overlap(findings: Findings) -> Table:
     return Table(
         "overlap",
         "Tested subgraphs with and without relatives",
-        f"Relatives share more members than chance explains. This is the {findings.name_of(findings.metric)} of each "
-        "kind. A large gap says that the model leans on relatives.",
+        "Two subgraphs are relatives if they share more members than chance explains. This is the "
+        f"{findings.name_of(findings.metric)} of the tested subgraphs that have a relative in training, and of those "
+        "that have none. For new subgraphs that are unlike yours, go by the second.",
         ["Tested subgraphs", "Count", "The score to report", "Majority class"],
         rows,
         ["overlap", "subgraphs", "metric", "mean", "ci_low", "ci_high", "majority"],
@@ -243,7 +250,8 @@ def _confusion(findings: Findings) -> Table:
     return Table(
         "confusion",
         "Confusion matrix",
-        "Each row is a label, and each numbered column a prediction." + _mistake_note(findings),
+        "Each row has the subgraphs of one label. Each column counts those that were given the class of its number."
+        + _mistake_note(findings),
         ["Label", *(str(place + 1) for place in range(len(classes)))],
         rows,
         ["label", *classes],
@@ -287,9 +295,9 @@ def _calibration(findings: Findings) -> Table:
     return Table(
         "calibration",
         "Can a probability be taken at its word?",
-        f"Predictions are sorted by {binned}. A probability means what it says if the last two columns agree. "
-        f"Their mean gap is {calibration_error(bins):.3f}.",
-        ["Probability", "Count", "Mean stated", "Came true"],
+        f"The predictions are sorted into ranges by {binned}. Of those with a probability of 0.8, about 0.8 should "
+        f"come true, so the last two columns should agree. Their mean gap is {calibration_error(bins):.3f}.",
+        ["Probability", "Count", "Mean probability", "Share that came true"],
         [
             (
                 f"{part.low:.1f} to {part.high:.1f}",
@@ -311,8 +319,9 @@ def _suspects(findings: Findings) -> Table:
     return Table(
         "mislabelled",
         "Labels to check",
-        "A model that had not seen these subgraphs is surest that their labels are wrong. It may be the model that "
-        f"is wrong. Doubt runs from 0 to 1. The CSV file has all {len(suspects):,} that it doubts.",
+        "A model that had not seen these subgraphs gave them another class, and was so sure that it is otherwise right "
+        "19 times in 20. Check their labels, though the mistake may still be the model's. Doubt is the probability of "
+        f"the model's class less that of the label. The CSV file has all {len(suspects):,}.",
         ["Subgraph", "Label", "Predicted", "Doubt"],
         rows,
         ["subgraph", "label", "predicted", "doubt"],

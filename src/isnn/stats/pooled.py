@@ -37,7 +37,7 @@ class OutOfFold:
         if metric == "auroc":
             areas = [area for _, area in self._fold_areas()]
             return float(np.mean(areas)) if areas else None
-        return measure(metric, self.labels, self._ranks, self.predicted, self.precision_classes)
+        return measure(metric, self.labels, self.ranked_by, self.predicted, self.precision_classes)
 
     def estimate(self, metric: Metric) -> Estimate | None:
         if (value := self.score(metric)) is None:
@@ -56,7 +56,7 @@ class OutOfFold:
 
     def class_precision(self, column: int) -> float | None:
         """Return one class's average precision."""
-        return average_precision(self.labels[:, [column]], self._ranks[:, [column]])
+        return average_precision(self.labels[:, [column]], self.ranked_by[:, [column]])
 
     def ranking(self) -> Estimate | None:
         """Return an AUROC to test against 0.5, with the variance that it has if labels are shuffled within folds.
@@ -99,8 +99,8 @@ class OutOfFold:
         return [(rows, area) for rows, area in areas if area is not None]
 
     @cached_property
-    def _ranks(self) -> np.ndarray:
-        """A method that gives all rows of a fold one probability ranks nothing, however its folds differ."""
+    def ranked_by(self) -> np.ndarray:
+        """The probabilities, but 0 for a class that has one probability in each fold, and so ranks nothing."""
         _, first, fold = np.unique(self.folds, return_index=True, return_inverse=True)
         return self.probabilities * (self.probabilities != self.probabilities[first][fold]).any(axis=0)
 
@@ -127,7 +127,7 @@ class OutOfFold:
             return influence
         if metric == "average_precision":
             counted = self.precision_classes & labels.any(axis=0)
-            columns = zip(labels.T[counted], self._ranks.T[counted], strict=True)
+            columns = zip(labels.T[counted], self.ranked_by.T[counted], strict=True)
             return np.mean([_precision_influence(*column) for column in columns], axis=0)
         if metric == "micro_f1":
             return micro_f1_influence(labels, predicted)
