@@ -88,7 +88,7 @@ def test_a_model_that_is_switched_off_is_not_fitted_and_changes_no_other(tmp_pat
         for name, own in (("whole", {"trees": 12}), ("fewer", {"trees": 12, "without": "shape,spread,isnn_plus"}))
     )
     assert whole.keys() - fewer.keys() - {"isnn_plus"} == {"shape", "spread"} and fewer["border"] == whole["border"]
-    with pytest.raises(isnn.InputError, match="no model 'shapes'. Did you mean 'shape'"):
+    with pytest.raises(isnn.InputError, match=r"no model 'shapes'\. Did you mean 'shape'"):
         Params.parse({"without": "shapes"}, "auto")
 
 

@@ -1,9 +1,12 @@
 """Random walks: where short ones from a subgraph end, and what long ones meet on their way."""
 
+from functools import reduce
+from operator import add
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from isnn.graph.matrices import normalised, pooling_matrix, row_counts, scaled, with_self_loops
+from isnn.graph.matrices import member_degrees, normalised, pooling_matrix, row_counts, scaled, with_self_loops
 from isnn.graph.products import product_in_threads
 
 
@@ -11,31 +14,34 @@ def walk_ends(adjacency: csr_array, members: csr_array, steps: int, most_edges: 
     """Return for each subgraph the chance that a walk from one of its members ends at each node.
 
     A step follows an edge, by its weight, or stays where it is, as if along one more edge of the node's mean weight.
-    A walk also stays where its chance is too small to share out among the node's edges. So a step from one subgraph
+    A walk ends early where its chance is too small to share out among the node's edges. So a step from one subgraph
     reads at most `most_edges` edges, however large the graph and its hubs are (Andersen, Chung and Lang, 2006).
     """
-    return walked_on(adjacency, pooling_matrix(members, "mean"), steps, most_edges)
-
-
-def walked_on(adjacency: csr_array, chances: csr_array, steps: int, most_edges: int) -> csr_array:
-    """Return the `walk_ends` after further steps."""
+    walking = pooling_matrix(members, "mean")
+    ended = []
     for _ in range(steps):
-        chances = _after_a_step(adjacency, chances, most_edges)
-    return chances
+        degrees = member_degrees(adjacency, walking)
+        goes_on = (walking.data * most_edges >= degrees) & (degrees > 0)
+        ended.append(_entries(walking, ~goes_on))
+        walking = _after_a_step(adjacency, _entries(walking, goes_on))
+    return reduce(add, reversed(ended), walking)
 
 
-def _after_a_step(adjacency: csr_array, chances: csr_array, most_edges: int) -> csr_array:
-    degrees = adjacency.indptr[chances.indices + 1] - adjacency.indptr[chances.indices]
-    moves = chances.data * most_edges >= degrees
-    leaving = chances.data * (moves * degrees / (degrees + 1)).astype(np.float32)
-    staying = csr_array((chances.data - leaving, chances.indices, chances.indptr), chances.shape)
+def _entries(matrix: csr_array, kept: np.ndarray) -> csr_array:
+    places = np.flatnonzero(kept)
+    starts = np.searchsorted(places, matrix.indptr).astype(matrix.indptr.dtype)
+    return csr_array((matrix.data[places], matrix.indices[places], starts), matrix.shape)
 
-    # Only the rows of the nodes that a walk leaves are read.
-    left, columns = np.unique(chances.indices[moves], return_inverse=True)
-    edges = adjacency[left]
-    steps = scaled(edges, 1 / np.where(row_counts(edges), edges.sum(axis=1), 1))
-    starts = np.append(0, np.cumsum(moves))[chances.indptr]
-    return staying + csr_array((leaving[moves], columns, starts), (chances.shape[0], len(left))) @ steps
+
+def _after_a_step(adjacency: csr_array, chances: csr_array) -> csr_array:
+    """Only the rows of the nodes that a walk is at are read."""
+    nodes, columns = np.unique(chances.indices, return_inverse=True)
+    edges = adjacency[nodes]
+    degrees = row_counts(edges)
+    moves = scaled(edges, degrees / (degrees + 1) / edges.sum(axis=1))
+    stays = csr_array((np.float32(1) / (degrees + 1).astype(np.float32), nodes, np.arange(len(nodes) + 1)), edges.shape)
+    at_nodes = csr_array((chances.data, columns, chances.indptr), (chances.shape[0], len(nodes)))
+    return at_nodes @ (moves + stays)
 
 
 def sums_along_walks(adjacency: csr_array, values: np.ndarray, steps: int, decay: float) -> np.ndarray:

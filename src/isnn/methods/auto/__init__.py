@@ -1,7 +1,7 @@
 """A stack of models that each see one side of a subgraph. docs/auto.md describes them.
 
-The models import scikit-learn and torch only to be fitted. `isnn predict` needs neither, and takes 1.0 s on PPI-BP,
-where it would take 2.2 s with torch and 1.8 s with scikit-learn.
+The models load scikit-learn, torch and SciPy's solvers only to be fitted. `isnn predict` needs none of them, and
+takes 1.0 s on PPI-BP, where it would take 2.2 s with torch and 1.8 s with scikit-learn.
 """
 
 from collections.abc import Iterator

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 
 from isnn.methods.auto.stacking import fit_stack, log_loss, shift_to_class_shares
 from isnn.methods.auto.task import Task
@@ -40,6 +40,6 @@ def calibration(scores: np.ndarray, logits: np.ndarray, task: Task) -> Calibrati
     def held_out_loss(part: float) -> float:
         return log_loss(unshifted + part * shifts, task.labels, task.multilabel, task.weights)[0]
 
-    part = minimize_scalar(held_out_loss, bounds=(0, 1), options={"xatol": 0.01}).x
+    part = scipy.optimize.minimize_scalar(held_out_loss, bounds=(0, 1), options={"xatol": 0.01}).x
     shift = shift_to_class_shares(logits, task.labels, task.multilabel, task.weights)
     return Calibration(part * shift, unshifted + part * shifts)

@@ -6,10 +6,8 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from isnn.graph.growth import padded
-from isnn.graph.matrices import among
 from isnn.graph.problem import Problem
-from isnn.graph.walks import walk_ends, walked_on
+from isnn.graph.walks import walk_ends
 from isnn.io.files import Arrays
 from isnn.methods.auto.linear import Line, class_means_stage, linear_stages
 from isnn.methods.auto.model import Scene, Scorer
@@ -17,7 +15,7 @@ from isnn.methods.auto.race import Stage, judged
 from isnn.methods.auto.task import Task
 
 _STEPS_OF_WALKS = 6
-# The walks go on only if the classes' means after this many steps tell the classes apart.
+# The walks are made only if the classes' means after this many steps tell the classes apart.
 _STEPS_OF_A_TRIAL = 2
 # One step of the walks from all training subgraphs reads at most this many edges, within these bounds for each.
 _EDGES_IN_A_STEP = 1 << 24
@@ -44,19 +42,18 @@ class Spread:
             yield trial
             return
 
-        long = walked_on(self.problem.adjacency, short, _STEPS_OF_WALKS - _STEPS_OF_A_TRIAL, most_edges)
+        long = walk_ends(self.problem.adjacency, task.members, _STEPS_OF_WALKS, most_edges)
         nodes, vectors = _roots_at_reached_nodes(long)
         for held_out, line in linear_stages(vectors, task):
             yield Stage(held_out, partial(_spread_state, _STEPS_OF_WALKS, most_edges, nodes, line))
 
     def scorer(self, state: Arrays, scene: Scene) -> Scorer:
         """A node that no walk from a training subgraph reached has no weight."""
-        weights = padded(state["weights"], len(state["nodes"]) + 1)
 
         def scores(members: csr_array, views: Arrays) -> np.ndarray:
-            ends = among(walk_ends(scene.problem.adjacency, members, *state["walks"].tolist()), state["nodes"])
+            ends = walk_ends(scene.problem.adjacency, members, *state["walks"].tolist())[:, state["nodes"]]
             ends.data = np.sqrt(ends.data)
-            return ends @ weights + state["bias"]
+            return ends @ state["weights"] + state["bias"]
 
         return scores
 

@@ -1,9 +1,10 @@
 """Weights the models by their out-of-fold scores. The loss is the log loss, so the result is calibrated."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit, logit, softmax
 
 from isnn.methods.auto.task import has_many_small_classes
@@ -89,7 +90,7 @@ def shift_to_class_shares(
         loss, errors = log_loss(logits + shift, labels, multilabel, counts)
         return (loss + _ON_BIAS * shift @ shift / 2) / total, (errors.sum(axis=0) + _ON_BIAS * shift) * units / total
 
-    return minimize(objective, np.zeros(len(units)), jac=True, method="L-BFGS-B", options={"ftol": 1e-7}).x * units
+    return _minimum(objective, np.zeros(len(units))) * units
 
 
 def shares(stack: Stack, scores: np.ndarray, multilabel: bool) -> np.ndarray:
@@ -142,10 +143,16 @@ def _fit(
 
     start = np.append(np.zeros(classes), np.full(shape, 1 / models)) / units
     bounds = [bounds_of_biases] * classes + [(0, None)] * (len(start) - classes)
-    limits = {"maxiter": 200, "ftol": 1e-7}
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=limits).x * units
+    found = _minimum(objective, start, bounds) * units
     weights = np.broadcast_to(found[classes:].reshape(shape), (models, classes)).copy()
     return Stack(weights, prior + found[:classes] - (weights * centre).sum(axis=0))
+
+
+def _minimum(
+    objective: Callable[[np.ndarray], tuple[float, np.ndarray]], start: np.ndarray, bounds: list[Any] | None = None
+) -> np.ndarray:
+    limits = {"maxiter": 200, "ftol": 1e-7}
+    return scipy.optimize.minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=limits).x
 
 
 def _units(centred: np.ndarray, class_shares: np.ndarray, tie: float | None) -> np.ndarray:
