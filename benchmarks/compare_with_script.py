@@ -7,7 +7,8 @@ The arguments after the script's own are those of `isnn evaluate`.
 
 import argparse
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,9 +27,11 @@ from isnn.graph.matrices import normalised, pooling_matrix, with_self_loops
 from isnn.io.files import read_arrays
 from isnn.methods.auto import Params
 from isnn.methods.auto.views import descriptor_names, node_tables, views_of_problem
+from isnn.stats.metrics import decide
 
 STRENGTHS = (3, 30)
 INNER_FOLDS = 3
+RESAMPLES = 30
 # There is a tree for each class in each round, so many classes get fewer rounds.
 MOST_TREES = 600
 
@@ -49,13 +52,39 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     found = {"auto": of_auto, **rivals_probabilities(folding)}
     labels = dataset.labels[folding.scored]
-    print(f"{'':20}{'micro-F1':>10}{'log loss':>10}{'average precision':>20}")
+    groups = folding.scored if dataset.groups is None else dataset.groups[folding.scored]
+    print("Beside each rival's score is auto's lead, and its standard error over resampled groups.")
+    print(f"{'':16}{'log loss':>9}{'micro-F1':>12}{'':17}{'average precision':>17}")
     for name, probabilities in found.items():
-        predicted = probabilities > 0.5 if dataset.multilabel else np.eye(labels.shape[1])[probabilities.argmax(axis=1)]
-        micro_f1 = f1_score(labels, predicted, average="micro")
-        judged = [labels.sum(axis=0).argmin()] if dataset.task == "binary" else np.flatnonzero(labels.any(axis=0))
-        precision = average_precision_score(labels[:, judged], probabilities[:, judged])
-        print(f"{name:20}{micro_f1:10.3f}{log_loss(labels, probabilities, dataset.multilabel):10.3f}{precision:20.3f}")
+        line = f"{name:16}{log_loss(labels, probabilities, dataset.multilabel):9.3f}"
+        for score in (micro_f1, average_precision):
+            own = partial(score, dataset, labels, probabilities)
+            automatic = partial(score, dataset, labels, of_auto)
+            everything = np.ones(len(labels))
+            error = np.std([automatic(counts) - own(counts) for counts in resamples(groups)], ddof=1)
+            line += f"{own(everything):12.3f} ({automatic(everything) - own(everything):+.3f} ± {error:.3f})"
+        print(line)
+
+
+def micro_f1(dataset: Dataset, labels: np.ndarray, probabilities: np.ndarray, counts: np.ndarray) -> float:
+    predicted = decide(probabilities, dataset.multilabel)
+    return float(f1_score(labels, predicted, average="micro", sample_weight=counts))
+
+
+def average_precision(dataset: Dataset, labels: np.ndarray, probabilities: np.ndarray, counts: np.ndarray) -> float:
+    """With two classes it is that of the rarer one. Otherwise all classes are ranked together."""
+    judged = [labels.sum(axis=0).argmin()] if dataset.task == "binary" else slice(None)
+    return float(
+        average_precision_score(labels[:, judged], probabilities[:, judged], average="micro", sample_weight=counts)
+    )
+
+
+def resamples(groups: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield how often each row is in a bootstrap sample of whole groups."""
+    rng = np.random.default_rng(0)
+    names, numbers = np.unique(groups, return_inverse=True)
+    for _ in range(RESAMPLES):
+        yield np.bincount(rng.integers(len(names), size=len(names)), minlength=len(names))[numbers]
 
 
 def rivals_probabilities(folding: Folding) -> dict[str, np.ndarray]:

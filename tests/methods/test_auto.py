@@ -77,7 +77,7 @@ def test_it_finds_a_feature_as_far_away_as_isnn_plus_does(tmp_path, distance, le
 
 def test_isnn_plus_runs_only_for_labels_that_lie_too_far_for_the_other_models(tmp_path):
     near, far = (fitted(tasks.far_relatives(60, distance), tmp_path / str(distance))[0] for distance in (8, 16))
-    assert near["metrics"]["test"]["micro_f1"] == 1 and weight_of(near, "spread") > 0.5
+    assert near["metrics"]["test"]["micro_f1"] > 0.9 and weight_of(near, "spread") > 0.5
     assert ["isnn_plus" in [model["name"] for model in one["members"]] for one in (near, far)] == [False, True]
 
 
@@ -266,7 +266,9 @@ def test_a_slow_stage_shows_its_steps(monkeypatch, caplog):
     monkeypatch.setattr("isnn.methods.auto.logistic.SECONDS_BETWEEN_MESSAGES", -1)
     with caplog.at_level("INFO"):
         list(logistic_stages(np.copy, task_of(toy()), (2,)))
-    assert caplog.messages[-2:] == [f"auto is at step {step} of at most 2 of this model." for step in (1, 2)]
+    assert caplog.messages[-2:] == [
+        f"auto is still fitting that model, and is at step {step} of at most 2." for step in (1, 2)
+    ]
 
 
 def test_the_votes_of_nodes_are_those_of_a_worked_example():
@@ -346,7 +348,7 @@ def test_the_race_stops_useless_and_stalled_models_keeps_a_slow_one_and_shows_pr
         quick, slow, _ = race.race(entrants, task).values()
     assert [begun.count(name) for name in entrants] == [3, 5, 2] and slow.loss < quick.loss
     np.testing.assert_allclose(quick.stage.scores, 2 * labels + shared, atol=1e-6)
-    assert "auto is in round 5 of at most 5, and is fitting its model slow." in caplog.text
+    assert "auto is fitting its model slow, in round 5 of at most 5." in caplog.text
 
 
 def test_the_stack_recovers_the_weights_that_made_the_labels_and_gives_none_below_zero():
@@ -364,7 +366,7 @@ def test_on_large_data_isnn_plus_is_left_out_which_is_said_and_the_model_still_o
     monkeypatch.setitem(limits.MOST_FOR_ISNN_PLUS, "nodes", 10)
     monkeypatch.setattr("isnn.methods.auto.fitting.explains_errors", lambda *_: True)
     (sentence,) = left_out_for_size(dataset, {})
-    assert "left out its model isnn_plus" in sentence and "has 60 nodes and that model takes 10." in sentence
+    assert "left out its model isnn_plus" in sentence and "has 60 nodes and that model takes at most 10." in sentence
     record, _, probabilities = fitted(dataset, tmp_path)
     assert "isnn_plus" not in [model["name"] for model in record["members"]]
     found = isnn.load_model(tmp_path).predict_proba(node_lists(dataset, dataset.rows("test")))

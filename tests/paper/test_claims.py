@@ -240,7 +240,7 @@ def test_only_the_audit_compares_a_method_that_uses_held_out_labels_and_it_chang
             "has not measured what",
         ),
         ({"isnn": 0.73}, {}, ["score is reproduced", "add +0.000", "EM-USER"], "enough to explain"),
-        ({"isnn": 0.465}, {"epochs": 12}, ["can't be held against the published"], "reproduced"),
+        ({"isnn": 0.465}, {"epochs": 12}, ["can't be compared with the published"], "reproduced"),
         ({}, {"methods": "mlp"}, ["ISNN has no score", "has not measured what"], "reproduced"),
         ({}, {"preset": "demo"}, ["no figures for this dataset"], "0.731"),
     ],

@@ -12,7 +12,20 @@ SPLITS = ("train", "val", "test", "unlabelled")
 
 @dataclass(frozen=True)
 class Problem:
-    """A graph of n nodes, m subgraphs of it, and the labels of the training subgraphs alone."""
+    """All that a method may see: a graph of n nodes, m subgraphs of it, and the labels of the training subgraphs alone.
+
+    isnn makes one for each run, and gives it to the method's `build` or `estimator`.
+
+    Example:
+        >>> import numpy as np
+        >>> from scipy.sparse import csr_array
+        >>> import isnn
+        >>> edges, members = csr_array([[0.0, 1.0], [1.0, 0.0]]), csr_array([[1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
+        >>> splits, train_labels = np.array([0, 0, 2]), np.eye(2, dtype=bool)
+        >>> problem = isnn.Problem(edges, members, np.ones((2, 4), np.float32), splits, train_labels, multilabel=False)
+        >>> problem.members[problem.rows("test")].toarray()
+        array([[1., 1.]])
+    """
 
     adjacency: csr_array
     """The graph is a symmetric n × n matrix with positive weights."""

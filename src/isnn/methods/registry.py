@@ -198,7 +198,7 @@ def _plug_in(path: str, code: bytes) -> Implementation:
     if not inspect.isfunction(getattr(module, "estimator", None)):
         raise InputError(f"{path} must define build(problem, params) or estimator(problem, params).")
     if hasattr(module, "supernode_edges") or hasattr(module, "supernode_edges_from_held_out_labels"):
-        raise InputError(f"{path}: supernode_edges needs a network to pretrain, and an estimator has none.")
+        raise InputError(f"{path} defines supernode_edges, which works only beside build, and not beside estimator.")
     from isnn.methods.common.estimator import EstimatorMethod
 
     # The class stays in the module under this name, where another process finds it.

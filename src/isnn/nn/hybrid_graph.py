@@ -35,6 +35,16 @@ class HybridGraph(nn.Module):
         supernode_edges: E_s, as a symmetric m × m matrix. By default there are none.
         membership_edges: Which way the edges between a supernode and its members run.
         pooling: How `pooled` combines a subgraph's members.
+
+    Example:
+        >>> import torch
+        >>> import isnn
+        >>> edge_index = torch.tensor([[0, 1], [1, 2]])  # The path 0-1-2.
+        >>> members = torch.tensor([[0, 0], [0, 1]])  # One subgraph, with the nodes 0 and 1.
+        >>> graph = isnn.HybridGraph(edge_index, members, num_nodes=3)
+        >>> z = torch.tensor([[1.0], [2.0], [4.0], [8.0]])
+        >>> graph.pooled(z).tolist(), graph.supernodes(z).tolist()
+        ([[3.0]], [[8.0]])
     """
 
     def __init__(

@@ -44,6 +44,16 @@ class ImplicitOperator(nn.Module):
         width: The number of Z's columns.
         alpha: The bound on the contraction's factor, between 0 and 1.
         lazy_norm: Whether h(W) divides by the norm only while that exceeds 1, as the authors' released code does.
+
+    Example:
+        >>> import torch
+        >>> import isnn
+        >>> edge_index = torch.tensor([[0, 1], [1, 2]])  # The path 0-1-2.
+        >>> members = torch.tensor([[0, 0], [0, 1]])  # One subgraph, with the nodes 0 and 1.
+        >>> graph = isnn.HybridGraph(edge_index, members, num_nodes=3)
+        >>> operator = isnn.ImplicitOperator(in_features=5, width=8)
+        >>> operator(torch.zeros(graph.size, 8), torch.rand(3, 5), graph).shape
+        torch.Size([4, 8])
     """
 
     def __init__(self, in_features: int, width: int, alpha: float = 0.95, lazy_norm: bool = False) -> None:
@@ -118,6 +128,14 @@ def bilevel_penalty(
         inner_steps: The paper's K, which is at least 1.
         inner_loop: What finds Ẑ. By default it is K steps of f from Z.
         f_of_z: f(Z), if you have it already.
+
+    Example:
+        The fixed point of f(Z) = Z / 2 + 1 is 2, so the penalty is 0 there and positive elsewhere.
+
+        >>> import torch
+        >>> import isnn
+        >>> [isnn.bilevel_penalty(lambda z: z / 2 + 1, torch.tensor([[value]])).item() for value in (2.0, 0.0)]
+        [0.0, 0.46875]
     """
     if f_of_z is None:
         f_of_z = f(z)

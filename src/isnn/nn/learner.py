@@ -19,6 +19,20 @@ class Learner(nn.Module):
 
     It is built on the CPU, and the loop moves it. All that changes in training must be a parameter or a
     buffer, and all randomness must come from torch's generator, so that a checkpoint holds the whole state.
+
+    Example:
+        This classifies a subgraph by its size alone. A method's `build` returns such a network.
+
+        >>> import torch
+        >>> import isnn
+        >>> class BySize(isnn.Learner):
+        ...     def __init__(self, problem, params):
+        ...         super().__init__(problem, params)
+        ...         self.constant("sizes", problem.members.sum(axis=1)[:, None])
+        ...         self.head = torch.nn.Linear(1, problem.class_count)
+        ...
+        ...     def embed(self, split):
+        ...         return self.sizes[self.problem.rows(split)]
     """
 
     head: nn.Module
@@ -61,7 +75,10 @@ class Learner(nn.Module):
         Returns:
             One row for each of them.
         """
-        raise InputError("This method can't classify subgraphs that were not there in training.")
+        raise InputError(
+            "This method can't classify subgraphs that were not there in training. "
+            "Add them to the dataset without labels, and train again."
+        )
 
     def pooled_members(self) -> Tensor:
         """Return the embeddings of all subgraphs, which the hook `supernode_edges` is given."""
@@ -148,7 +165,21 @@ class SplitMatrices(nn.Module):
 
 
 class PooledLearner(Learner):
-    """Embed the nodes, pool each subgraph's, and classify with a 2-layer MLP. Subclasses give `embed_nodes`."""
+    """Embed the nodes, pool each subgraph's, and classify with a 2-layer MLP. Subclasses give `embed_nodes`.
+
+    Example:
+        This learns a vector for each node. A method's `build` returns such a network.
+
+        >>> import torch
+        >>> import isnn
+        >>> class NodeVectors(isnn.PooledLearner):
+        ...     def __init__(self, problem, params):
+        ...         super().__init__(problem, params)
+        ...         self.vectors = torch.nn.Parameter(torch.randn(len(problem.features), params.width))
+        ...
+        ...     def embed_nodes(self):
+        ...         return self.vectors
+    """
 
     node_table: nn.Parameter | None
 

@@ -11,7 +11,19 @@ from isnn.nn import meanings
 
 
 class MethodParams(Settings):
-    """The parameters that every method has. A method subclasses this, and may change the defaults."""
+    """The parameters that every method has. A method subclasses this to add its own, or to change the defaults.
+
+    `isnn methods` prints each parameter's `description`, and a value of the wrong type is refused before training.
+
+    Example:
+        >>> from pydantic import Field, NonNegativeInt
+        >>> import isnn
+        >>> class Params(isnn.MethodParams):
+        ...     hops: NonNegativeInt = Field(default=2, description="How far the features are smoothed.")
+        >>> params = Params(hops=3)
+        >>> params.hops, params.width
+        (3, 64)
+    """
 
     width: PositiveInt = Field(
         default=64, description="The number of values in each hidden layer, and so in the embedding of a node."

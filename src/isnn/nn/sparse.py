@@ -103,6 +103,15 @@ class SparseMatrix(nn.Module):
     Args:
         matrix: A SciPy CSR array.
         symmetric: Whether it is its own transpose, which then need not be stored.
+
+    Example:
+        >>> import numpy as np
+        >>> import torch
+        >>> from scipy.sparse import csr_array
+        >>> import isnn
+        >>> swap = isnn.SparseMatrix(csr_array(np.array([[0, 1], [1, 0]], np.float32)))
+        >>> (swap @ torch.tensor([[1.0], [2.0]])).tolist()
+        [[2.0], [1.0]]
     """
 
     def __init__(self, matrix: csr_array, symmetric: bool = False) -> None:

@@ -49,11 +49,11 @@ def effects_plot(title: str, families: Sequence[Family]) -> DotPlot:
     ]
     design = families[0].design
     metric = METRICS[design.metric]
-    caption = f"{metric} on the test subgraphs, as the first's lead over the second, with 95% intervals."
+    caption = f"{metric} on the test subgraphs, as the first method's score minus the second's, with 95% intervals."
     caption += f" The shaded band is ±{design.margin}."
     if pairs["published_difference"].notna().any():
         caption += " A diamond is the paper's lead."
-    return dot_plot("", title, caption, f"{metric}: the first's lead", groups, design.margin)
+    return dot_plot("", title, caption, f"{metric}: the first method's lead", groups, design.margin)
 
 
 def _effect_dot(pair: Any) -> Dot:

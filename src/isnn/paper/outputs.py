@@ -25,7 +25,10 @@ def check_experiment_names(config: Config) -> None:
     taken = {name for name in classes if not classes[name].has_runs} | {one.figure_name for one in classes.values()}
     for name in config.experiment_settings:
         if name.lower() in _RESERVED_NAMES | taken or name.startswith(_RESERVED_PREFIXES):
-            raise InputError(f"Config: experiment_settings: the workflow has the name {name!r}. Choose another.")
+            raise InputError(
+                f"Config: experiment_settings: the workflow has the name {name!r} for a rule or a file of its own. "
+                "Give your experiment another."
+            )
 
 
 def data_targets() -> list[str]:

@@ -28,7 +28,7 @@ _PROTOCOL = """
     They ran on {{ devices | listed }}.
     {% if not unshared.empty %}
       On {{ unshared.dataset.unique() | listed }} they do not all have the same node features, as those were pretrained
-      more than once: some or all runs of {{ unshared.name.unique() | listed }} have others than most.
+      more than once: some or all runs of {{ unshared.name.unique() | listed }} have other features than most runs do.
     {% elif features | length == 1 %}
       Their node features have the hash {{ features[0][:6] }}.
     {% elif features %}

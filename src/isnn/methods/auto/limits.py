@@ -46,7 +46,7 @@ def _why_no_isnn_plus(problem: Problem) -> str | None:
         if sizes[name] > most:
             return (
                 f"auto left out its model isnn_plus, which sees what lies many steps from a subgraph, as the data "
-                f"has {sizes[name]:,} {name} and that model takes {most:,}."
+                f"has {sizes[name]:,} {name} and that model takes at most {most:,}."
             )
     return None
 
@@ -77,7 +77,10 @@ def _fewer_coordinates(problem: Problem, params: Params) -> str | None:
     width = coordinate_count(nodes, params.width)
     if width == params.width:
         return None
-    return f"auto placed each node by {width} coordinates and not {params.width}, as the graph has {nodes:,} nodes."
+    return (
+        f"auto described each node's place in the graph by {width} numbers, and not by {params.width}, as the graph "
+        f"has {nodes:,} nodes."
+    )
 
 
 def _fewer_features(problem: Problem) -> str | None:
@@ -104,6 +107,6 @@ def _samples_of_hubs(problem: Problem) -> str | None:
     if not count:
         return None
     return (
-        f"For {counted(count, 'member')} with over {HUB_DEGREE:,} neighbours, auto took a sample of {SAMPLE_SIZE} for "
-        "the neighbours that no other member of the subgraph has."
+        f"For {counted(count, 'member')} with over {HUB_DEGREE:,} neighbours, auto looked only at a sample of "
+        f"{SAMPLE_SIZE} of them, and at those that another member of the subgraph has too."
     )

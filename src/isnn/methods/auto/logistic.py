@@ -54,7 +54,7 @@ def logistic_stages(
     last_message = time.monotonic()
     for number in range(1, stops[-1] + 1):
         if time.monotonic() - last_message > SECONDS_BETWEEN_MESSAGES:
-            log.info(f"auto is at step {number} of at most {stops[-1]} of this model.")
+            log.info(f"auto is still fitting that model, and is at step {number} of at most {stops[-1]}.")
             last_message = time.monotonic()
         # The weights are a combination of the rows, so each row's error is the gradient of its coefficient.
         gradient = probabilities_of(logits, task.multilabel)

@@ -67,7 +67,7 @@ def race(
     for round_number in range(1, _ROUNDS + 1):
         for name, stages in list(running.items()):
             if time.monotonic() - last_message > SECONDS_BETWEEN_MESSAGES:
-                log.info(f"auto is in round {round_number} of at most {_ROUNDS}, and is fitting its model {name}.")
+                log.info(f"auto is fitting its model {name}, in round {round_number} of at most {_ROUNDS}.")
                 last_message = time.monotonic()
             stage = next(stages, None)
             if stage is None:

@@ -226,7 +226,7 @@ class Benchmark(Experiment):
         gaps = {cell: gap for _, own in scored.groupby("dataset") for cell, gap in self.study.leads(own).max().items()}
         scored = scored.assign(gap_to_best=scored["cell"].map(gaps), entry=100 * scored["cell"].map(gaps))
         grid = spread(scored, ["method", "label"], ["dataset", "dataset_label"], "").set_index("")
-        panels: list[Panel] = [Heatmap(grid, "Points behind the best", palest=_WIDEST_GAP, darkest=0)]
+        panels: list[Panel] = [Heatmap(grid, "Hundredths behind the best", palest=_WIDEST_GAP, darkest=0)]
         ranked = scored.drop_duplicates("method").dropna(subset=["main_rank", "total_seconds"])
         points = ranked.assign(title="Rank against time", seconds=ranked["total_seconds"].clip(lower=0.01))
         rank = f"Mean rank on {self.board['kind'].iloc[0]} data (1 is best)"

@@ -16,11 +16,11 @@ _GLASS_NOTE = "GLASS's features are another paper's: Wang and Zhang (ICLR 2022) 
 
 
 class Floor(Experiment):
-    title = "A floor that needs no graph"
+    title = "What can be scored without the graph"
     section = OUR_COMPARISON
     html = """
         <p>Membership needs only the subgraphs and their labels, so it also runs where the graph is not at hand. A graph
-        model should do better than this floor.</p>
+        model should do better than that.</p>
         {{ show("floor", folded=true) }}
     """
 

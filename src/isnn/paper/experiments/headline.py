@@ -33,7 +33,7 @@ class Headline(Experiment):
               {% elif isnn.reproduced is none %}
                 On {{ isnn.dataset_title }}, ISNN has a test micro-F1 of {{ isnn | score }}.
                 {% if dataset.paper_name %}
-                  These runs can't be held against the published {{ isnn.published | number }}.
+                  These runs can't be compared with the published {{ isnn.published | number }}.
                 {% else %} The paper has no figures for this dataset.
                 {% endif %}
               {% else %}

@@ -130,8 +130,8 @@ class Pbgd(Experiment):
         shown = {
             "Algorithm": found["algorithm"],
             "Test micro-F1": [entry(number(row.mean), interval_text(row), link=row.link) for row in found.itertuples()],
-            "Gradients an epoch": found["gradients_per_epoch"].map("{:g}".format),
-            "Milliseconds an epoch": (1000 * found["seconds_per_epoch"]).map("{:.1f}".format),
+            "Gradients per epoch": found["gradients_per_epoch"].map("{:g}".format),
+            "Milliseconds per epoch": (1000 * found["seconds_per_epoch"]).map("{:.1f}".format),
             "Stationarity": found["stationarity"].map("{:.3g}".format),
         }
         return table_of(

@@ -151,7 +151,7 @@ class Rebuilt(Experiment):
         for study, datasets in self._on_both_graphs.items():
             scores = study.finished(*_COSTED)
             pairs = [(f"{method}, rebuilt", f"{method}, real") for method in scores["method"].unique()]
-            families += Design("Rebuilt less real", _COSTED, pairs, sides=_by_graph).tested_on(scores, datasets)
+            families += Design("Rebuilt minus real", _COSTED, pairs, sides=_by_graph).tested_on(scores, datasets)
         return [family for family in families if family.telling_pair]
 
     def cost_table(self) -> Table:
@@ -165,7 +165,9 @@ class Rebuilt(Experiment):
                 entry(number(row.first_mean), link=f"runs.html#{row.first_anchor}") for row in pairs.itertuples()
             ],
             "Real": pairs["second_mean"].map(number),
-            "Rebuilt less real": [entry(signed(row.difference), lead_interval_text(row)) for row in pairs.itertuples()],
+            "Rebuilt minus real": [
+                entry(signed(row.difference), lead_interval_text(row)) for row in pairs.itertuples()
+            ],
         }
         scores = stacked([family.scores for family in self.cost])
         notes = [*([LEAK_NOTE] if scores["uses_held_out_labels"].any() else []), *protocol_of(scores)]

@@ -14,7 +14,7 @@ _STRUCTURAL = ("isnn_position", "isnn_neighborhood", "isnn_structure")
 def designs_of_edges(pairs: list[tuple[str, str]], on_split: list[str], expects_gain: bool = True) -> list[Design]:
     """The paper's ISNN is that of its Table 2, as its Table 7 has the figures of another dataset."""
     design = Design(ON_SPLIT, on_split, pairs, paper_tables=["table2", "table4"], expects_gain=expects_gain)
-    late = f"{IN_FOLDS} at the released γ, selecting late"
+    late = f"{IN_FOLDS} at the released γ, with the epoch chosen long after Eₛ is built"
     return [
         design._replace(title=late, experiments=["cv_edges_again", "cv_edges"], second_look="cv_edges_again"),
         design._replace(title=f"{IN_FOLDS} with ISNN's usual settings", experiments=["cv"]),
@@ -51,7 +51,7 @@ class Structural(PairedClaim):
 class Table4(Experiment):
     title = "Supernode edges that use no label"
     paper_table = 4
-    remarks = ("The paper heads ISNN-N as IGNN-N.",)
+    remarks = ("The paper's table calls ISNN-N “IGNN-N”.",)
     claims = (LabelAware, Structural)
     section = PAPERS_TABLES
     is_folded = True
