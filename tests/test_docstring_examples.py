@@ -7,12 +7,9 @@ import pytest
 import isnn
 
 WITH_EXAMPLES = ["Dataset", "InputError", "RunError", "load_dataset", "make_dataset"]
-<<<<<<< ours
 WITH_EXAMPLES += ["Neighbour", "SubgraphClassifier", "SubgraphEmbedder", "load_model"]
-=======
 WITH_EXAMPLES += ["Problem", "MethodParams", "Learner", "PooledLearner", "SparseMatrix"]
 WITH_EXAMPLES += ["HybridGraph", "ImplicitOperator", "bilevel_penalty"]
->>>>>>> theirs
 
 
 @pytest.mark.parametrize(

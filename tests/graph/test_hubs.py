@@ -88,4 +88,4 @@ def test_ten_times_the_subgraphs_on_a_hub_of_ten_times_the_degree_take_ten_times
 def test_the_sample_is_among_what_auto_says_that_it_left_out():
     assert limits.left_out(exchanges(12_000, 0), Params()) == []
     (sentence,) = limits.left_out(exchanges(12_000, 2), Params())
-    assert "For 2 members with over 4,096 neighbours, auto took a sample of 512" in sentence
+    assert "For 2 members with over 4,096 neighbours, auto looked only at a sample of 512" in sentence

@@ -142,7 +142,7 @@ def test_weights_reach_the_last_step_of_a_pipeline(tmp_path):
         ("LinearRegression()", "", "with predict_proba or decision_function, not LinearRegression"),
         ("LogisticRegression", "", "must return a scikit-learn classifier"),
         ("KNeighborsClassifier()", "", "KNeighborsClassifier takes no sample_weight"),
-        ("LogisticRegression()", "def supernode_edges(): ...", "needs a network to pretrain"),
+        ("LogisticRegression()", "def supernode_edges(): ...", "works only beside build"),
         ("LogisticRegression()", "class Params: ...", "Params must extend"),
     ],
 )

@@ -80,8 +80,9 @@ def settings_table(studies: Studies, scores: pd.DataFrame) -> Table:
     columns = ["dataset", "method", "archive", "cross_validated", "first_epoch", "last_epoch", "patience", "tuned"]
     return table_of(
         "The settings that ran",
-        "A run is scored at the earliest of these epochs that has the best validation score. It stops after as many "
-        "epochs without a better one as its patience. A variant takes the choices of the method that it varies. "
+        "A run is scored at the earliest of these epochs that has the best validation score. Its patience is the "
+        "number of epochs with no better score after which it stops. "
+        "A variant takes the choices of the method that it varies. "
         "A few subgraphs can decide a choice on the fixed split, so the folds may choose otherwise.",
         pd.DataFrame(shown, columns=headings).set_index("group"),
         pd.DataFrame(csv, columns=[*columns, "params"], dtype=object),

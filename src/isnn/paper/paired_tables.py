@@ -49,7 +49,8 @@ def tests_table(studies: Studies, title: str, families: Sequence[Family]) -> Tab
     margins = listed([f"{margin:g}" for margin in dict.fromkeys(family.design.margin for family in families)], "or")
     return table_of(
         f"Paired tests: {title}",
-        f"{metrics} on the test subgraphs, as the first method's score minus the second's. Each interval is for one comparison, "
+        f"{metrics} on the test subgraphs, as the first method's score minus the second's. "
+        "Each interval is for one comparison, "
         "and the p-values have Holm's correction within each group of rows. “Ahead” and “behind” are significant "
         f"differences of at least {margins}, and “no gain” rules out a lead of that size.",
         pd.DataFrame(rows, columns=columns).set_index("group"),

@@ -13,7 +13,7 @@ class Table7(Experiment):
         "ISNN-class-rand joins random pairs of training supernodes within each class, and ISNN-Star joins each class's "
         "most central one to the others.",
         "The paper heads this table HPO-METAB, but its ISNN column equals its result on PPI-BP in Tables 2 and 3. So "
-        "our ISNN is not held against that column.",
+        "we do not compare our ISNN with that column.",
     )
     section = PAPERS_TABLES
     is_folded = True
