@@ -221,7 +221,7 @@ def test_the_markers_are_in_the_file_the_network_the_page_and_the_estimator(mark
     }
     figures = f"in {has[is_ill].mean():.0%} of this class, and {has[~is_ill].mean():.0%} of the others"
     assert nodes["β"]["summary"] == figures and figures in (out / "report.html").read_text()
-    assert "need not cause it" in " ".join(result.stdout.split())
+    assert "A marker is an association" in " ".join(result.stdout.split())
     network = nx.read_graphml(out / "markers.graphml")
     assert dict(network.nodes(data="class")) == dict.fromkeys(nodes, "*ill*") and network.has_edge("<a&b>", "β")
     assert isnn.load_model(out / "model").markers().astype(str).to_dict("records") == rows

@@ -159,6 +159,12 @@ def test_descriptors_that_say_the_same_are_listed_once():
     assert max(Counter(marker.label for marker in found).values()) <= 6
 
 
+@pytest.mark.parametrize("covariate", [[7.0] * 12, [np.nan] * 11 + [1.0], ["x"] * 11 + [None]])
+def test_data_with_nothing_to_test_has_no_markers(covariate):
+    graph = nx.from_edgelist(np.arange(24).reshape(12, 2).tolist())
+    assert find_markers(dataset_of(list(graph.edges), np.arange(12) % 2, graph, covariates={"c": covariate})) == []
+
+
 def test_test_rows_have_no_part():
     kinds = np.arange(200) % 2
     rng = np.random.default_rng(0)

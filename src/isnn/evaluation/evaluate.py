@@ -138,7 +138,7 @@ def _write_page(findings: Findings, folder: Path, **context: object) -> None:
     page = template("evaluation.html.j2").render(
         findings=findings,
         folding=findings.folding,
-        summary=findings.folding.dataset.summary(),
+        summary=findings.summary,
         tables=declared,
         headline=headline,
         curves=write_curves(findings, folder / "figures"),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -47,6 +47,10 @@ class Findings:
     folding: Folding
     outcomes: Sequence[Outcome]
     metric: Metric
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        return self.folding.dataset.summary()
 
     @cached_property
     def methods(self) -> dict[str, Outcome]:

@@ -13,8 +13,8 @@ from isnn.methods import registry
 from isnn.render.text import number, signed
 from isnn.runs.provenance import software
 
-# An underscore within a word is no markup.
-_MARKUP = re.compile(r"[\\`*\[\]<>&~$]|(?<![^\W_])_|_(?![^\W_])")
+# Brackets are markup only in a link, and an underscore is none within a word.
+_MARKUP = re.compile(r"[\\`*<>&~$]|\](?=[(\[])|(?<![^\W_])_|_(?![^\W_])")
 
 
 def methods_text(findings: Findings, seed: int) -> list[str]:
@@ -27,7 +27,7 @@ def methods_text(findings: Findings, seed: int) -> list[str]:
         folding=folding,
         dataset=dataset,
         grouping=dataset.grouping,
-        summary=dataset.summary(),
+        summary=findings.summary,
         labelled=len(labelled),
         median_size=np.median(np.diff(dataset.members.indptr)[labelled]),
         version=software()["versions"]["isnn"],

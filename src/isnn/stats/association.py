@@ -11,8 +11,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 from scipy.special import expit, logit, ndtr
 
-# Below this many standard errors, no bound is small enough to matter, and none is computed.
-_LEAST_Z = 2
+_JUMP_SIZES = 64
 _TERMS_AT_ONCE = 1 << 20
 _HALVINGS = 8
 _TINY = 1e-12
@@ -62,8 +61,8 @@ class AssociationTest:
         by_weight = self._sums(labels, chances**2) / self._total_squares[:, None]
         self._shares = np.where(np.abs(by_count - 0.5) < np.abs(by_weight - 0.5), by_count, by_weight).clip(0, 1)
 
-    def of(self, classes: np.ndarray, columns: np.ndarray, least_z: float = _LEAST_Z) -> Association:
-        """Test each class with the trait at the same place of `columns`. Below `least_z`, the p-value is 1."""
+    def of(self, classes: np.ndarray, columns: np.ndarray, level: float = 1) -> Association:
+        """Test each class with the trait at the same place of `columns`. A p-value above `level` may be too small."""
         if not len(classes):
             return Association(*np.zeros((2, 0)))
         excess = self._observed[classes, columns].astype(np.float64)
@@ -73,16 +72,13 @@ class AssociationTest:
             excess -= self._class_chances[stratum, classes] * self._rates[stratum, columns]
             variance += inflation * shares * (1 - shares) * self._squares[stratum, columns]
         z = excess / np.sqrt(np.maximum(variance, _TINY)) * (variance > 1e-9)
-
-        p_value = np.ones(len(classes))
-        tested = np.flatnonzero(np.abs(z) >= least_z)
-        terms = np.cumsum(np.diff(self._traits.indptr)[columns[tested]] + len(self._inflation))
-        for block in np.split(tested, np.flatnonzero(np.diff(terms // _TERMS_AT_ONCE)) + 1) if len(tested) else ():
-            one_side = _chernoff_bound(excess[block], self._terms(classes[block], columns[block]))
-            # The bound trusts that heavy cases draw their labels as light ones do. A class that has all heavy cases
-            # could pass it by luck, so the normal approximation must agree.
-            p_value[block] = np.minimum(2 * np.maximum(one_side, ndtr(-np.abs(z[block]))), 1)
-        return Association(z, p_value)
+        # The bound trusts that heavy cases draw their labels as light ones do. A class that has all heavy cases could
+        # pass it by luck, so the normal approximation must agree.
+        one_side = ndtr(-np.abs(z))
+        near = np.flatnonzero(2 * one_side < level)
+        if len(near):
+            one_side[near] = np.maximum(one_side[near], self._bounds(classes[near], columns[near], excess[near]))
+        return Association(z, np.minimum(2 * one_side, 1))
 
     def _sums(self, matrix: csr_array, weights: np.ndarray | float) -> np.ndarray:
         """Return the weighted sum of each stratum's rows."""
@@ -90,29 +86,51 @@ class AssociationTest:
         adding = csr_array((weights * np.ones(count), (self._strata, np.arange(count))))
         return (adding @ matrix).toarray()
 
-    def _terms(self, classes: np.ndarray, columns: np.ndarray) -> "_Terms":
-        """Each case that has a pair's trait is a term. Those that lack it, which are most, are one term a stratum."""
+    def _bounds(self, classes: np.ndarray, columns: np.ndarray, excess: np.ndarray) -> np.ndarray:
+        used, columns = np.unique(columns, return_inverse=True)
+        cases, jumps = self._jumps(used)
+        bounds = np.empty(len(columns))
+        blocks = np.cumsum(np.diff(cases.indptr)[columns]) // _TERMS_AT_ONCE
+        for block in np.split(np.arange(len(columns)), np.flatnonzero(np.diff(blocks)) + 1):
+            own = cases[columns[block]].tocoo()
+            strata = own.col // _JUMP_SIZES
+            own_jumps = jumps[columns[block]].data * np.sqrt(self._inflation[strata])
+            terms = _Terms(own.row, own_jumps, self._shares[strata, classes[block][own.row]], own.data)
+            bounds[block] = _chernoff_bound(excess[block], terms)
+        return bounds
+
+    def _jumps(self, columns: np.ndarray) -> tuple[csr_array, csr_array]:
+        """Return how far the cases lie from chance in each trait, which is what each would add to a class's sum.
+
+        Cases of one stratum that lie about as far are merged, so that a test costs the same however many there are. Both
+        matrices have a row for each trait, and the same entries. The first counts cases, and the second has their jump.
+        """
         held = self._traits[:, columns].tocoo()
         strata = self._strata[held.row]
         chances = self._chances[held.row]
         jumps = held.data - chances * self._rates[strata, columns[held.col]]
 
+        # The cases that lack a trait, which are most, are taken to be as heavy as a typical one of their stratum.
         shape = (len(self._inflation), len(columns))
+        all_strata, all_traits = np.indices(shape).reshape(2, -1)
         places = np.ravel_multi_index((strata, held.col), shape)
-        all_strata, all_pairs = np.indices(shape).reshape(2, -1)
-        rest = self._total_chances[all_strata] - np.bincount(places, chances, len(all_pairs))
-        rest_squares = self._total_squares[all_strata] - np.bincount(places, chances**2, len(all_pairs))
-        typical = np.where(rest > 1e-6, rest_squares / np.maximum(rest, 1e-6), 0)
-        rest_jumps = -typical * self._rates[all_strata, columns[all_pairs]]
+        rest = self._total_chances[all_strata] - np.bincount(places, chances, len(all_traits))
+        rest_squares = self._total_squares[all_strata] - np.bincount(places, chances**2, len(all_traits))
+        lacks = rest > 1e-6
+        typical = rest_squares[lacks] / rest[lacks]
+        traits = np.r_[held.col, all_traits[lacks]]
+        strata = np.r_[strata, all_strata[lacks]]
+        jumps = np.r_[jumps, -typical * self._rates[all_strata[lacks], columns[all_traits[lacks]]]]
+        cases = np.r_[np.ones(held.nnz), rest[lacks] / typical]
 
-        pairs = np.r_[held.col, all_pairs]
-        strata = np.r_[strata, all_strata]
-        return _Terms(
-            pairs,
-            np.r_[jumps, rest_jumps] * np.sqrt(self._inflation[strata]),
-            self._shares[strata, classes[pairs]],
-            np.r_[np.ones(held.nnz), rest / np.where(typical > 0, typical, np.inf)],
-        )
+        largest = np.full(len(columns), _TINY)
+        np.maximum.at(largest, traits, np.abs(jumps))
+        sizes = ((jumps / largest[traits] + 1) * (_JUMP_SIZES / 2)).astype(int).clip(max=_JUMP_SIZES - 1)
+        merged = (traits, strata * _JUMP_SIZES + sizes)
+        counts = csr_array((cases, merged))
+        means = csr_array((cases * jumps, merged))
+        means.data /= counts.data
+        return counts, means
 
 
 class _Terms(NamedTuple):

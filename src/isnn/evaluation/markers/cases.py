@@ -12,8 +12,6 @@ from isnn.stats.association import AssociationTest, label_correlation
 
 LEVEL = 0.05
 """On random labels, this is the most that the chance of finding any marker may be."""
-LEAST_Z = 3
-"""A trait that is fewer standard errors than this from chance can't pass the correction, and is not tested further."""
 FEWEST_GROUPS = 3
 
 # The labels' correlation is a mean over groups. Where some groups share one label and others don't, the mean is too low
@@ -82,13 +80,13 @@ class Cases:
         strata = size_strata(members / weights) if at_equal_sizes else None
         return AssociationTest(labels, self._weights @ traits, members if by_member else weights, strata)
 
-    def corrected(self, p_values: np.ndarray, traits: int) -> np.ndarray:
-        """Apply Bonferroni's correction, where each of so many traits was tried for each class.
+    def correction(self, traits: int) -> float:
+        """Return Bonferroni's factor for a p-value, where each of so many traits was tried for each class.
 
         Of two classes that exclude each other, the second's tests are the first's.
         """
         classes = 1 if self.dataset.task == "binary" else len(self.testable_classes)
-        return p_values * traits * classes / self._share_of_level
+        return max(traits * classes, 1) / self._share_of_level
 
     @cached_property
     def _weights(self) -> csr_array:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from isnn.evaluation.markers.cases import FEWEST_GROUPS, LEAST_Z, LEVEL, Cases, size_strata
+from isnn.evaluation.markers.cases import FEWEST_GROUPS, LEVEL, Cases, size_strata
 from isnn.evaluation.markers.marker import Kind, Marker
 from isnn.graph.matrices import from_pairs
 
@@ -51,8 +51,9 @@ def category_markers(cases: Cases, name: str, categories: Sequence[str], values:
 
 def _significant(cases: Cases, traits: csr_array) -> _Tested:
     classes, columns = _pairs_that_could_pass(cases, traits)
-    result = cases.test(traits).of(classes, columns, LEAST_Z)
-    tested = _Tested(classes, columns, result.z, cases.corrected(result.p_value, traits.shape[1]))
+    correction = cases.correction(traits.shape[1])
+    result = cases.test(traits).of(classes, columns, LEVEL / correction)
+    tested = _Tested(classes, columns, result.z, correction * result.p_value)
     return tested.only(tested.p_values < LEVEL)
 
 
@@ -83,8 +84,8 @@ def _beyond_size(cases: Cases, traits: csr_array, found: _Tested) -> _Tested:
     """
     used, columns = np.unique(found.columns, return_inverse=True)
     held = traits[:, used]
-    by_member = cases.test(held, by_member=True).of(found.classes, columns, LEAST_Z)
-    p_values = np.maximum(found.p_values, cases.corrected(by_member.p_value, traits.shape[1]))
+    by_member = cases.test(held, by_member=True).of(found.classes, columns)
+    p_values = np.maximum(found.p_values, cases.correction(traits.shape[1]) * by_member.p_value)
     passes = (p_values < LEVEL) & (by_member.z * found.z > 0)
 
     other_members = (cases.sizes - 1) @ held / held.sum(axis=0)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from isnn.evaluation.markers.cases import FEWEST_GROUPS, LEAST_Z, LEVEL, Cases, size_strata
+from isnn.evaluation.markers.cases import FEWEST_GROUPS, LEVEL, Cases, size_strata
 from isnn.evaluation.markers.marker import Kind, Marker, Measure
 from isnn.stats.association import AssociationTest
 
@@ -17,8 +17,10 @@ SIZE = "number of members"
 
 # Two descriptors say nearly the same if their ranks have this correlation among subgraphs of one size.
 _LEAST_LIKENESS = 0.6
-# Of such descriptors, the one with the shortest name is listed, if it is nearly as strong as the strongest.
-_NEARLY_AS_STRONG = 0.9
+# Of such descriptors, the plainest is listed that is nearly as strong as the strongest. After these, which most
+# readers know, that is the one with the shortest name.
+_PLAINEST = ("weighted density", "density", "number of edges", "weighted conductance", "conductance")
+_NEARLY_AS_STRONG = 0.85
 
 
 def number_markers(cases: Cases, kind: Kind, name: str, values: np.ndarray) -> Iterator[Marker]:
@@ -63,8 +65,9 @@ def _markers_by_class(
 ) -> Iterator[dict[int, Marker]]:
     """For each class that has any, yield its markers by their columns."""
     classes, columns = (part.ravel() for part in np.meshgrid(cases.testable_classes, np.arange(len(names))))
-    result = test.of(classes, columns, LEAST_Z)
-    p_values = cases.corrected(result.p_value, len(names))
+    correction = cases.correction(len(names))
+    result = test.of(classes, columns, LEVEL / correction)
+    p_values = correction * result.p_value
     passed = np.flatnonzero(p_values < LEVEL)
     for label in np.unique(classes[passed]).tolist():
         is_inside = cases.dataset.labels[cases.rows, label]
@@ -97,7 +100,11 @@ def _without_repeats(found: dict[int, Marker], is_alike: np.ndarray) -> Iterator
         strongest = left[0]
         least_strength = _NEARLY_AS_STRONG * found[strongest].strength
         rivals = [column for column in left if is_alike[strongest, column] and found[column].strength >= least_strength]
-        listed = min(rivals, key=lambda column: len(found[column].name))
+        listed = min(rivals, key=lambda column: _obscurity(found[column].name))
         bunch = [column for column in left if is_alike[strongest, column] or is_alike[listed, column]]
         yield replace(found[listed], similar=tuple(found[column].name for column in bunch if column != listed))
         left = [column for column in left if column not in bunch]
+
+
+def _obscurity(name: str) -> int:
+    return _PLAINEST.index(name) if name in _PLAINEST else len(_PLAINEST) + len(name)

@@ -11,22 +11,23 @@ from isnn.render.table import Entry, Table
 
 _CLASSES_TOLD = 3
 _CLASSES_SHOWN = 12
-_SHOWN_OF_EACH_KIND = {"node": 5, "descriptor": 3, "covariate": 3}
+_SHOWN_OF_EACH_KIND = {"node": 5, "descriptor": 4, "covariate": 3}
 
 
 def marker_answer(markers: Sequence[Marker], dataset: Dataset) -> Answer:
     if not markers:
         return Answer(
             "No single marker of a class was found.",
-            "No node, measure of the edges or covariate goes with a class more than chance explains. A model may still "
-            "predict a class from many weak signs together.",
+            "No one node, measure of the edges or covariate goes with a class more than chance explains. A model may "
+            "still predict a class from many weak signs together.",
         )
     by_class = _shown_by_class(markers, dataset)
     strongest = [own[0] for own in by_class.values()][:_CLASSES_TOLD]
-    sentences = [f"For “{marker.label}”, {marker.title} is {marker.summary}." for marker in strongest]
-    sentences.append("A marker goes with its class, and need not cause it. The file markers.csv has all of them.")
+    sentences = [f"For “{one.label}”, the {one.kind} “{one.title}” is {one.summary}." for one in strongest]
+    sentences.append("A marker is an association, and need not be a cause. The file markers.csv has all of them.")
     marked = len({marker.label for marker in markers})
-    return Answer(f"Markers were found for {marked:,} of the {len(dataset.classes):,} classes.", " ".join(sentences))
+    classes = "each class" if marked == len(dataset.classes) else f"{marked:,} of the {len(dataset.classes):,} classes"
+    return Answer(f"Markers were found for {classes}.", " ".join(sentences))
 
 
 def marker_table(markers: Sequence[Marker], dataset: Dataset) -> Table:
@@ -38,8 +39,8 @@ def marker_table(markers: Sequence[Marker], dataset: Dataset) -> Table:
     return Table(
         "markers",
         "The strongest markers",
-        "A marker goes with its class, and need not cause it. The last column counts the unrelated groups of subgraphs "
-        f"that show it. The CSV file has all {len(markers):,} markers.",
+        "A marker is an association: it goes with its class, and need not cause it. The last column counts the "
+        f"unrelated groups of subgraphs that show it. The CSV file has all {len(markers):,} markers.",
         ["Marker", "Kind", "It is", "Groups"],
         rows,
         COLUMNS,
