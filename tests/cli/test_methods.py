@@ -58,6 +58,7 @@ def test_a_default_is_that_of_the_variant_or_the_file(method, key, default):
 
 def test_a_method_that_is_fitted_once_lists_no_setting_of_an_optimiser():
     assert set(listed_parameters("membership")) == {"pooling", "c"}
+    assert set(listed_parameters(ROOT / "docs/examples/neighbourhood.py")) - {"feature_scale"} == {"c"}
 
 
 def test_a_wrong_parameter_is_told_where_the_right_ones_are(tmp_path):

@@ -59,7 +59,7 @@ def test_files_and_columns_keep_their_own_names(published, monkeypatch, caplog):
     dataset = load_dataset(published, features=published / "vectors.txt", **OPTIONS)
     assert_clean(dataset)
     np.testing.assert_array_equal(dataset.features, FEATURES)
-    assert "lacks 2 of 6 distinct members: '77', '78'. They were left out of 2 subgraphs" in caplog.text
+    assert "lacks 2 of 6 distinct members: '77', '78'. Such members were left out of 2 subgraphs" in caplog.text
     assert "takes away 3 of the 10 members" in caplog.text
     assert "Dropped 1 subgraph with no member in the graph (1 labelled): 'lost'" in caplog.text
     monkeypatch.chdir(published)

@@ -5,8 +5,7 @@ from typing import Any
 
 from isnn.cli.arguments import Methods
 from isnn.cli.method_list import main_methods, variants, wrapped
-from isnn.methods.common.params import FittedOnceParams
-from isnn.methods.registry import catalog, load, resolve
+from isnn.methods.registry import Implementation, catalog, load, resolve
 from isnn.nn.params import MethodParams
 
 _HOW_TO_SET = (
@@ -24,7 +23,7 @@ def run(given: Methods) -> None:
 
 def _print_method(name: str) -> None:
     method = resolve(name, {})
-    meanings = meanings_of(load(method.source).params)
+    meanings = meanings_of(load(method.source))
     if name in catalog():
         print(wrapped(f"{name}: {catalog()[name].summary}"), end="\n\n")
     if not meanings:
@@ -38,18 +37,21 @@ def _print_method(name: str) -> None:
     print(f"\n{wrapped(_HOW_TO_SET)}")
 
 
-def meanings_of(params: type[MethodParams]) -> dict[str, str | None]:
+def meanings_of(method: Implementation) -> dict[str, str | None]:
     """Return what each parameter means, with the method's own before those that every method has.
 
     A method that is fitted once has no optimiser and no epochs. So of the parameters that every method has, it lists
-    only those to which it gives a meaning of its own.
+    only those to which it gives a meaning of its own, and the scale of the features if it is given any.
     """
+    params = method.params
     shared = {key: field.description for key, field in MethodParams.model_fields.items()}
     own_first = sorted(params.model_fields, key=lambda key: key in shared)
     meanings = {key: _meaning(params, key) for key in own_first}
-    if issubclass(params, FittedOnceParams):
-        return {key: meaning for key, meaning in meanings.items() if (key, meaning) not in shared.items()}
-    return meanings
+    if not method.is_fitted_once:
+        return meanings
+    if method.uses_features:
+        del shared["feature_scale"]
+    return {key: meaning for key, meaning in meanings.items() if (key, meaning) not in shared.items()}
 
 
 def _meaning(params: type[MethodParams], key: str) -> str | None:

@@ -125,7 +125,8 @@ def _drop(subgraphs: Sequence[Subgraph], unknown: Collection[str], lacking: str)
     if unknown:
         dropped = before - sum(len(subgraph.nodes) for subgraph in kept)
         log.warning(
-            f"{lacking} They were left out of {counted(shrunk, 'subgraph')}, which takes away {dropped:,} of the "
+            f"{lacking} Such members were left out of {counted(shrunk, 'subgraph')}, which takes away {dropped:,} of "
+            f"the "
             f"{before:,} members that all subgraphs list."
         )
     if emptied := [subgraph for subgraph in subgraphs if not subgraph.nodes]:
