@@ -98,7 +98,7 @@ def test_the_readme(clone, capsys):
     unfamiliar = [row["subgraph"] for row in read_csv(clone / "classes.csv") if row["unfamiliar"] == "true"]
     assert unfamiliar == ["random_nodes"]
     assert "['left' 'right']" in capsys.readouterr().out
-    assert "has edges.csv already" in run("example", "example", status=2).stderr
+    assert "has edges.csv already" in run("example", "my_data", status=2).stderr
 
 
 def test_continuous_integration_calls_the_readmes_test_command():
@@ -110,7 +110,7 @@ def test_the_tutorial_on_a_table_trains_only_the_added_method_in_its_second_half
     download = write_folder(toy(), clone / "results/raw/github/ppi_bp")
     (download / "features.npy").unlink()
     first_half, heading, rest = (ROOT / "docs/first-table.md").read_text().partition("## 5. ")
-    shorter = f"{QUICK_EXIT} --config epochs=12 'features={{epochs: 2}}' device=cpu"
+    shorter = f"{QUICK_EXIT} --config epochs=12 'features={{epochs: 2}}' device=cpu data_mirror=nowhere"
 
     follow(first_half, snakemake=shorter)
     before = outcomes(clone)
