@@ -126,8 +126,7 @@ def _drop(subgraphs: Sequence[Subgraph], unknown: Collection[str], lacking: str)
         dropped = before - sum(len(subgraph.nodes) for subgraph in kept)
         log.warning(
             f"{lacking} Such members were left out of {counted(shrunk, 'subgraph')}, which takes away {dropped:,} of "
-            f"the "
-            f"{before:,} members that all subgraphs list."
+            f"the {before:,} members that all subgraphs list."
         )
     if emptied := [subgraph for subgraph in subgraphs if not subgraph.nodes]:
         labelled = sum(bool(subgraph.labels) for subgraph in emptied)
