@@ -144,16 +144,17 @@ def warn_of_doubts(new: Predictions) -> None:
         )
     if new.in_training.any():
         log.warning(
-            f"The model has learned from {counted(int(new.in_training.sum()), 'subgraph')} of this file, whose classes "
-            f"are remembered and not predicted: {some(names[new.in_training])}. The column `in_training` marks them."
+            f"The model has learned from {counted(int(new.in_training.sum()), 'subgraph')} of this file: "
+            f"{some(names[new.in_training])}. The class of such a subgraph is remembered and not predicted, and the "
+            "column `in_training` says so."
         )
 
 
 def warn_of_rough_parts(names: Sequence[str], found: Sequence[Explanation]) -> None:
     if rough := [name for name, explanation in zip(names, found, strict=True) if explanation.rough]:
         log.warning(
-            f"The explanations of {counted(len(rough), 'large subgraph')} are marked as rough. Leaving out each "
-            f"member in turn would take too long, so some contributions are estimates: {some(rough)}."
+            f"The explanation is marked as rough for {counted(len(rough), 'large subgraph')}: {some(rough)}. "
+            "Leaving out each member in turn would take too long, so some contributions are estimates."
         )
 
 

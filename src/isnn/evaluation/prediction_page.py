@@ -158,8 +158,8 @@ def _trust_reason(new: Predictions, row: int) -> str:
     if math.isnan(new.trust[row]):
         return f"The model gave {call} to no held-out subgraph with about this probability."
     return (
-        f"That is for about this probability. In all, the model gave {call} to {record.given[column]:,} held-out "
-        f"subgraphs, and was right on {record.right[column]:,} of them."
+        f"That is how often the model was right when it was about this sure. In all, it gave {call} to "
+        f"{record.given[column]:,} held-out subgraphs, and was right on {record.right[column]:,} of them."
     )
 
 

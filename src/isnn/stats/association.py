@@ -102,8 +102,8 @@ class AssociationTest:
     def _jumps(self, columns: np.ndarray) -> tuple[csr_array, csr_array]:
         """Return how far the cases lie from chance in each trait, which is what each would add to a class's sum.
 
-        Cases of one stratum that lie about as far are merged, so that a test costs the same however many there are. Both
-        matrices have a row for each trait, and the same entries. The first counts cases, and the second has their jump.
+        Cases of one stratum that lie about as far are merged, so that a test costs the same however many there are.
+        Both matrices have a row for each trait, and the same entries: the first their cases, the second their jumps.
         """
         held = self._traits[:, columns].tocoo()
         strata = self._strata[held.row]
