@@ -40,7 +40,7 @@ def numbered_in_order(names: Sequence[str]) -> tuple[list[str], np.ndarray]:
     runs = compute.run_end_encode(texts.take(order))
     run_lengths = np.diff(np.from_dlpack(runs.run_ends), prepend=0)
     numbers = np.empty(len(names), np.int32)
-    numbers[np.from_dlpack(order)] = np.repeat(np.arange(len(run_lengths), dtype=np.int32), run_lengths)
+    numbers.put(np.from_dlpack(order).view(np.int64), np.repeat(np.arange(len(run_lengths)), run_lengths))
     return runs.values.to_pylist(), numbers
 
 

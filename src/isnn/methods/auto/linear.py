@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
@@ -10,7 +11,7 @@ from isnn.graph.matrices import scaled
 from isnn.methods.auto.logistic import Kernel, bias_of, centred_with_bias, logistic_stages
 from isnn.methods.auto.task import Task
 
-Vectors = np.ndarray | csr_array
+Vectors: TypeAlias = np.ndarray | csr_array
 Line = tuple[np.ndarray, np.ndarray]
 """The weights, with a row for each of the vectors' columns, and the bias."""
 
