@@ -55,7 +55,7 @@ def test_predict_asks_for_what_it_lacks_and_writes_over_no_input(example, tmp_pa
     (tmp_path / "bare.csv").write_text("subgraph,nodes,holder\nx,A1 A2,personal\n")
     (tmp_path / "other.csv").write_text(later.read_text().replace("amount", "sum", 1))
     for arguments, message in [
-        ([new], "For a graph that has grown, give --edges FILE"),
+        ([new], "give its new file with --edges"),
         ([tmp_path / "bare.csv"], "the subgraphs lack 'age_in_months'. Add a column"),
         ([new, "--edges", tmp_path / "other.csv"], "There is no column 'amount'"),
         ([new, "--edges", tmp_path / "absent.csv"], "absent.csv"),

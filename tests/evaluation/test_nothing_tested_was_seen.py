@@ -62,7 +62,7 @@ def test_near_copies_in_other_groups_or_folds_are_left_out_of_training_and_count
         assert (is_trained == ~np.isin(family, family[is_tested])).all()
         expected.append(int((~is_trained & ~is_tested).sum()))
     assert found["relatives_left_out"] == expected
-    (said,) = [text for text in paragraphs(tmp_path / "out/report.html") if "training left out" in text]
+    (said,) = [text for text in paragraphs(tmp_path / "out/report.html") if text.startswith("Each fold's")]
     assert f"left out {np.mean(expected):.0f} of its 267" in said and said in found["notes"]
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 from scipy.special import expit, logit, ndtr
 
+# Jumps are merged if they fall into one of so many steps between the largest one down and the largest one up.
 _JUMP_SIZES = 64
 _TERMS_AT_ONCE = 1 << 20
 _HALVINGS = 8

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,6 +13,7 @@ from isnn.graph.matrices import from_pairs
 
 # A node's subgraphs are large if, without it, they have this many times the members of the mean subgraph.
 _LARGE = 1.1
+# Below this, by `_overlap_in_size`, too few subgraphs of other classes are of equal size to compare a class with.
 _LEAST_OVERLAP = 0.25
 
 
@@ -24,8 +25,8 @@ class _Tested(NamedTuple):
     z: np.ndarray
     p_values: np.ndarray
 
-    def only(self, kept: np.ndarray) -> Self:
-        return self._make(part[kept] for part in self)
+    def only(self, kept: np.ndarray) -> "_Tested":
+        return _Tested(*(part[kept] for part in self))
 
 
 def node_markers(cases: Cases) -> Iterator[Marker]:

@@ -38,7 +38,7 @@ def descriptor_markers(cases: Cases, names: Sequence[str], values: np.ndarray) -
     # Sizes still differ a little within a stratum, and a descriptor that follows them there is the size again.
     tried = np.flatnonzero(ranks.any(axis=0) & ~is_alike[0])
     test = cases.test(csr_array(ranks[:, tried]), at_equal_sizes=True)
-    tried_names = [names[column - 1] for column in tried]
+    tried_names = [names[column - 1] for column in tried.tolist()]
     for found in _markers_by_class(cases, test, "descriptor", tried_names, values[:, tried - 1]):
         yield from _without_repeats(found, is_alike[np.ix_(tried, tried)])
 
