@@ -60,7 +60,7 @@ def test_predict_asks_for_what_it_lacks_and_writes_over_no_input(example, tmp_pa
         ([new, "--edges", tmp_path / "other.csv"], "There is no column 'amount'"),
         ([new, "--edges", tmp_path / "absent.csv"], "absent.csv"),
         ([new, "--edges", later, "--repeats", "max"], "sees how often each edge occurs, so leave out --repeats max"),
-        ([new, "--features", later], "Name its file with --edges"),
+        ([new, "--features", later], "Give it with --edges"),
     ]:
         assert message in predicted(example, out, *arguments, status=2).stderr
     assert "is an input" in predicted(example, later, new, "--edges", later, status=2).stderr
