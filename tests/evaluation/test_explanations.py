@@ -74,7 +74,11 @@ def test_the_markers_of_a_large_subgraph_are_found_at_a_cost_that_follows_its_si
     monkeypatch.setattr(model._model, "embed_rests", lambda *given: rests.append(len(given[2])) or embed_rests(*given))
     (found,) = model.explain(subgraphs[60:])
     assert found.rough and sum(rests) == explanation.MOST_TRIALS
-    assert np.isin(list(map(int, found[0]))[:60], markers[0]).sum() >= 58
+    strongest = list(map(int, found[0]))[:60]
+    exact = model.predict_proba([np.delete(subgraphs[60], place) for place in range(700)])[:, 1]
+    assert np.isin(strongest, subgraphs[60][np.argsort(-exact)[:60]]).sum() >= 58
+    # A model that sees the edges also credits a few neighbours of markers.
+    assert np.isin(strongest, markers[0]).sum() >= 55
 
 
 def test_only_a_rough_explanation_is_marked_and_warned_of(membership, caplog):
