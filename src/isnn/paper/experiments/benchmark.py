@@ -24,7 +24,7 @@ from isnn.stats.intervals import LEVEL
 _WIDEST_GAP = 30
 _OUR_METHODS = ("auto", "isnn_plus")
 _SECONDS_NOTE = (
-    "The seconds are the processor time of one fold of each of {}, added up, without tuning and without pretraining "
+    "The seconds are the processor time of one fold of {}, added up, without tuning and without pretraining "
     "node features. Those are the datasets on which the most methods ran on one machine, and a method that did not "
     "has no time."
 )
@@ -79,8 +79,8 @@ class Benchmark(Experiment):
               {% endif %}
               {% if advice.is_outdated %} These runs are of an earlier version of it. {% endif %}
               {% if advice.is_timed %}
-                It takes {{ "%.1f" % best.total_seconds }} s for one fold of each of
-                {{ experiment.timed_datasets | length | counted("dataset") }}, where {{ second.label }}, which ranks
+                It takes {{ "%.1f" % best.total_seconds }} s for one fold of
+                {{ experiment.timed_datasets | listed }}{{ " together" if experiment.timed_datasets[1:] }}, where {{ second.label }}, which ranks
                 second, takes {{ "%.1f" % second.total_seconds }} s.
               {% else %}
                 {{ second.label }} ranks second.

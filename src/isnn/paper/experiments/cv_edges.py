@@ -4,5 +4,5 @@ from isnn.paper.experiment import Experiment
 
 
 class Edges(Experiment):
-    title = "The variants of Eₛ at the released γ, with the epoch chosen long after Eₛ is built"
+    title = "The variants of Eₛ at the released γ, with a late epoch"
     section = None

@@ -14,7 +14,7 @@ _STRUCTURAL = ("isnn_position", "isnn_neighborhood", "isnn_structure")
 def designs_of_edges(pairs: list[tuple[str, str]], on_split: list[str], expects_gain: bool = True) -> list[Design]:
     """The paper's ISNN is that of its Table 2, as its Table 7 has the figures of another dataset."""
     design = Design(ON_SPLIT, on_split, pairs, paper_tables=["table2", "table4"], expects_gain=expects_gain)
-    late = f"{IN_FOLDS} at the released γ, with the epoch chosen long after Eₛ is built"
+    late = f"{IN_FOLDS} at the released γ, with a late epoch"
     return [
         design._replace(title=late, experiments=["cv_edges_again", "cv_edges"], second_look="cv_edges_again"),
         design._replace(title=f"{IN_FOLDS} with ISNN's usual settings", experiments=["cv"]),
@@ -29,7 +29,7 @@ class LabelAware(PairedClaim):
     place = 4
     terms = """The paper's Eₛ is label-aware: it joins training supernodes of one class, and each held-out one to the
         nearest of them all. The others join supernodes by position (ISNN-P), neighbourhood (N) or structure (S), or at
-        random (rand). Selecting late means choosing an epoch long after Eₛ is built, so that it has a chance to
+        random (rand). A late epoch is one that is chosen long after Eₛ is built, so that it has a chance to
         matter."""
     designs = designs_of_edges(
         [("isnn", other) for other in (*_STRUCTURAL, "isnn_random")], ["table7", "table4", "table2"]
