@@ -4,14 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from isnn.graph.induced import MemberEdges
-from isnn.graph.matrices import entry_rows, from_pairs, row_counts, without_self_loops
+from isnn.graph.matrices import entry_rows, from_pairs, neighbour_counts, row_counts
 from isnn.graph.shape import Columns, core_numbers, count_components, ratio, summaries
 
 
 def node_standing(adjacency: csr_array) -> dict[str, np.ndarray]:
     """Return each node's degree and core number in the whole graph."""
-    graph = without_self_loops(adjacency)
-    return {"degrees": row_counts(graph).astype(np.int32), "cores": core_numbers(graph)}
+    return {"degrees": neighbour_counts(adjacency).astype(np.int32), "cores": core_numbers(adjacency)}
 
 
 def border_columns(edges: MemberEdges, members: csr_array, degrees: np.ndarray, cores: np.ndarray) -> Columns:

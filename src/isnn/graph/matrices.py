@@ -23,6 +23,11 @@ def row_counts(matrix: csr_array) -> np.ndarray:
     return np.diff(matrix.indptr)
 
 
+def neighbour_counts(graph: csr_array) -> np.ndarray:
+    """Return how many other nodes each node has an edge to."""
+    return row_counts(graph) - (graph.diagonal() != 0)
+
+
 def entry_rows(matrix: csr_array) -> np.ndarray:
     """Return the row of each stored entry."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), row_counts(matrix))

@@ -16,9 +16,19 @@ def with_repeats_summed(problem: Problem) -> Problem:
     if problem.edge_repeats is None:
         return problem
     if problem.arrows is None:
-        return replace(problem, adjacency=problem.adjacency + problem.adjacency * problem.edge_repeats)
-    arrows = problem.arrows + problem.arrows * problem.edge_repeats
+        return replace(problem, adjacency=_times_occurrences(problem.adjacency, problem.edge_repeats))
+    arrows = _times_occurrences(problem.arrows, problem.edge_repeats)
     return replace(problem, adjacency=both_ways_summed(arrows), arrows=arrows)
+
+
+def _times_occurrences(graph: csr_array, repeats: csr_array) -> csr_array:
+    """Only the weights are copied, as a large graph's other arrays would take as much memory again."""
+    summed = csr_array((graph.data.copy(), graph.indices, graph.indptr), graph.shape)
+    repeated = repeats.tocoo()
+    if repeated.nnz:
+        weights = graph[repeated.coords]
+        summed[repeated.coords] = weights + weights * repeated.data
+    return summed
 
 
 def repeat_columns(name: str, edges: MemberEdges, repeats: MemberEdges, members: csr_array) -> Columns:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from isnn.graph.matrices import entries_of_rows, entry_rows, row_counts, without_self_loops
+from isnn.graph.matrices import entries_of_rows, entry_rows, neighbour_counts, row_counts, without_self_loops
 from isnn.graph.pairs import row_blocks
 
 # Motifs, distances and spectra need a dense matrix. A larger subgraph gives them for its best connected members.
@@ -59,8 +59,8 @@ def count_components(graph: csr_array, owners: np.ndarray) -> tuple[np.ndarray, 
 
 
 def core_numbers(graph: csr_array) -> np.ndarray:
-    """Return the largest k for which each node is in the k-core. The graph has no self-loops."""
-    degree = row_counts(graph).astype(np.int64)
+    """Return the largest k for which each node is in the k-core. Self-loops don't count."""
+    degree = neighbour_counts(graph).astype(np.int64)
     alive = np.ones(graph.shape[0], bool)
     cores = np.zeros(graph.shape[0], np.int32)
     left = np.arange(graph.shape[0])

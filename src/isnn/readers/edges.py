@@ -11,6 +11,7 @@ from scipy.sparse import coo_array, csr_array
 
 from isnn.errors import InputError
 from isnn.readers import limits
+from isnn.readers.columns import release_freed_memory
 from isnn.readers.ids import (
     look_alike,
     natural_order,
@@ -114,6 +115,7 @@ def with_sorted_ids(file: InputFile, edges: Edges) -> Edges:
         file.warn(f"{file.path} spells ids in two ways. {shown(example)} is read as {plain[example]}.")
         names = [plain.get(name, name) for name in names]
     node_ids, numbers = numbered_in_order(names)
+    release_freed_memory()
     _warn_of_odd_ids(file, node_ids)
     ends = numbers[edges.ends]
     return replace(edges, names=node_ids, ends=ends, weights=None if file.declines("weight") else edges.weights)

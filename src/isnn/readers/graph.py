@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from isnn.errors import InputError
-from isnn.graph.matrices import both_ways_summed, from_pairs, padded_matrix, pattern
+from isnn.graph.matrices import both_ways_summed, from_pairs, padded_matrix
 from isnn.io.console import counted
 from isnn.io.settings import Value
 from isnn.readers.edges import WEIGHT_NAMES, Edges, are_invalid, weight_advice
@@ -165,8 +165,10 @@ def graph_of(edges: Edges, options: ReadOptions, file: InputFile | None = None) 
         says_undirected=edges.directed is False,
         has_weights=edges.weights is not None and bool((edges.weights != 1).any()),
     )
+    arrows = one_way if directed else None
+    del one_way
     edge_repeats = _edge_repeats(edges, directed, counts_each_pair_once) if repeats and not options.repeats else None
-    return Graph(tuple(edges.names), adjacency.tocsr(), one_way if directed else None, reading, edge_repeats)
+    return Graph(tuple(edges.names), adjacency.tocsr(), arrows, reading, edge_repeats)
 
 
 def _header_states_direction(file: InputFile | None) -> bool:
@@ -181,8 +183,12 @@ def _weights_are_named(file: InputFile | None) -> bool:
 def _edge_repeats(edges: Edges, directed: bool, counts_each_pair_once: bool) -> csr_array:
     size = len(edges.names)
     ends = np.sort(edges.ends, axis=0) if counts_each_pair_once else edges.ends
-    counts = csr_array((np.ones(ends.shape[1], np.float32), tuple(ends.astype(np.int32))), shape=(size, size))
-    repeats = counts - pattern(counts)
+    repeats = csr_array(
+        (np.ones(ends.shape[1], np.float32), tuple(ends.astype(np.int32, copy=False))), shape=(size, size)
+    )
+    del ends
+    repeats.data -= 1
+    repeats.eliminate_zeros()
     return repeats if directed else _either_way(repeats)
 
 

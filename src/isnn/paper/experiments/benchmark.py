@@ -80,7 +80,8 @@ class Benchmark(Experiment):
               {% if advice.is_outdated %} These runs are of an earlier version of it. {% endif %}
               {% if advice.is_timed %}
                 It takes {{ "%.1f" % best.total_seconds }} s for one fold of
-                {{ experiment.timed_datasets | listed }}{{ " together" if experiment.timed_datasets[1:] }}, where {{ second.label }}, which ranks
+                {{ experiment.timed_datasets | listed }}{{ " together" if experiment.timed_datasets[1:] }},
+                where {{ second.label }}, which ranks
                 second, takes {{ "%.1f" % second.total_seconds }} s.
               {% else %}
                 {{ second.label }} ranks second.

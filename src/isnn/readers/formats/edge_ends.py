@@ -15,8 +15,6 @@ def check(table: Table, places: Mapping[str, int], node_ids: Collection[str], me
     """Refuse a table in which other columns have more of the members. If the user chose the ends, only warn."""
     file = table.file
     ends = (places["source"], places["target"])
-    if len(table.free_places) <= len(ends):
-        return
     found = _in_first_rows(table, members)
     others = [place for place in table.free_places if place not in ends and found[place]]
     if not others:

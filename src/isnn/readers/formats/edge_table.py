@@ -44,7 +44,9 @@ def read(file: InputFile, members: Members) -> Edges:
     if table.header:
         _account_for_unused_columns(table, places, may_have_weights=not is_biogrid)
     edges = _read_edges(table, places)
-    file.member_checks.append(partial(edge_ends.check, table, places, edges.names))
+    if len(table.free_places) > 2:
+        # Other columns could be the ends. The check keeps a copy of the ids until the members have been read.
+        file.member_checks.append(partial(edge_ends.check, table, places, edges.names))
     edges.directed = _stated_direction(table, words)
     edges = without_missing_ids(file, edges, members, is_biogrid)
     edges = edge_checks.without_pandas_header(table, edges, members)
