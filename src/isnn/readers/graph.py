@@ -181,14 +181,16 @@ def _weights_are_named(file: InputFile | None) -> bool:
 
 
 def _edge_repeats(edges: Edges, directed: bool, counts_each_pair_once: bool) -> csr_array:
+    """Each edge becomes one number, and those are sorted in place. A matrix of counts would take twice the memory."""
     size = len(edges.names)
-    ends = np.sort(edges.ends, axis=0) if counts_each_pair_once else edges.ends
-    repeats = csr_array(
-        (np.ones(ends.shape[1], np.float32), tuple(ends.astype(np.int32, copy=False))), shape=(size, size)
-    )
-    del ends
-    repeats.data -= 1
-    repeats.eliminate_zeros()
+    first, second = edges.ends
+    keys = (np.minimum(first, second) if counts_each_pair_once else first).astype(np.int64)
+    keys *= size
+    keys += np.maximum(first, second) if counts_each_pair_once else second
+    keys.sort()
+    repeated = np.divmod(keys[1:][keys[1:] == keys[:-1]], size)
+    places = tuple(end.astype(np.int32) for end in repeated)
+    repeats = csr_array((np.ones(len(places[0]), np.float32), places), shape=(size, size))
     return repeats if directed else _either_way(repeats)
 
 
