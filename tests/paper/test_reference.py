@@ -49,25 +49,18 @@ def test_the_records_are_whole_and_small_and_the_other_datasets_have_no_real_gra
     assert sum(path.stat().st_size for path in (ROOT / "records").rglob("*.*")) < 25e6
 
 
-@pytest.fixture(scope="module")
-def changed_since(folder):
-    """The methods whose committed runs are of an earlier version. `reuse` trains them anew."""
-    found = re.findall(r"are of an earlier version</dt>(.*)", (folder / "report.html").read_text())
-    return set(re.findall(r"<dd>(\w+)</dd>", "".join(found)))
-
-
 @pytest.mark.parametrize("preset", ["reference_run", "benchmark", "field"])
-def test_the_preset_asks_for_exactly_the_committed_runs(tmp_path, monkeypatch, changed_since, preset):
+def test_the_preset_asks_for_exactly_the_committed_runs(tmp_path, monkeypatch, preset):
     monkeypatch.chdir(tmp_path)
     plan, results = plan_of(preset=preset), FolderResults(open_archives(["reference"]))
-    assert {job.method.name for job in plan.jobs.values() if not results.is_archived(job)} <= changed_since <= {"auto"}
+    assert {job.method.name for job in plan.jobs.values() if not results.is_archived(job)} == set()
 
 
 @pytest.mark.parametrize("preset", ["reference_run", "field"])
-def test_a_method_added_to_the_committed_runs_is_the_only_one_trained(tmp_path, changed_since, preset):
+def test_a_method_added_to_the_committed_runs_is_the_only_one_trained(tmp_path, preset):
     mine = {"mine": {"file": str(ROOT / "docs/examples/smoothed.py")}}
     output = snakemake(tmp_path, {"preset": preset, "reuse": "reference", "method_settings": mine}, "-n")
-    assert {name.split()[1] for name in planned(output) if " " in name} - changed_since == {"mine"}
+    assert {name.split()[1] for name in planned(output) if " " in name} == {"mine"}
 
 
 def test_a_setting_that_defeats_reuse_is_named(tmp_path):

@@ -1,6 +1,6 @@
-"""EIGNN-plain's model, with its fixed point and its gradient found by iteration in every epoch.
+"""EIGNN-plain, with each epoch iterating to find the fixed point and its gradient.
 
-The iterative form is the one that scales to the paper's graphs as published, so it is the fair rival for times.
+Our `eignn_plain` is quicker, by a closed form of our own. So this form is the fair rival for ISNN's time.
 """
 
 from typing import TYPE_CHECKING
