@@ -67,7 +67,7 @@ def marked_subgraphs(count, seed):
     return subgraphs, np.where(misleads, (labels + 1) % 3, labels)
 
 
-@pytest.mark.parametrize(("method", "params", "count"), [("auto", {"trees": 10}, 1200), ("membership", {}, 4000)])
+@pytest.mark.parametrize(("method", "params", "count"), [("auto", {"trees": 10}, 3000), ("membership", {}, 4000)])
 def test_trust_is_how_often_each_class_is_right_among_sure_and_among_unsure_calls(method, params, count, tmp_path):
     subgraphs, labels = marked_subgraphs(count, 0)
     splits = np.repeat(["train", "val"], count // 2) if method == "membership" else None

@@ -58,7 +58,9 @@ def test_a_stored_run_counts_as_finished_and_keeps_its_scores(tmp_path, monkeypa
     monkeypatch.setattr(driver, "_carry_out", pytest.fail)
     after = fit(read_prepared(folder / "dataset.safetensors"), folder, method)
     assert before.keys() <= after.keys()
-    assert all(after[key] == before[key] for key in ("status", "metrics", "params", "selected_epoch", "seconds"))
+    assert all(after[key] == before[key] for key in ("status", "metrics", "selected_epoch", "seconds"))
+    # A parameter that is new since then gets its default.
+    assert before["params"].items() <= after["params"].items()
 
 
 def test_so_do_an_estimator_and_an_evaluations_model():
@@ -98,7 +100,7 @@ def test_a_run_that_cannot_be_told_to_be_the_same_is_kept_aside_and_trained_anew
         (kept,) = folder.glob("earlier-*/run.json")
         assert kept.read_bytes() == (WORK / name / "run.json").read_bytes()
         assert record["provenance"]["finished"] != json.loads(kept.read_text())["provenance"]["finished"]
-        with pytest.raises(isnn.InputError, match="dataset_sha256"):
+        with pytest.raises(isnn.InputError, match="the hash of the data was"):
             fit(replace(dataset, features=dataset.features + 1), folder, method)
     assert caplog.text.count("a new one is trained") == 2
 

@@ -52,8 +52,9 @@ def test_a_run_counts_as_finished_and_keeps_its_record(tmp_path, method):
     folder = shutil.copytree(STORED / "models" / method, tmp_path / "run")
     before = json.loads((folder / "run.json").read_text())
     after = fit(toy(), folder, method)
-    for key in ("status", "metrics", "params", "selected_epoch", "seconds", "members"):
+    for key in ("status", "metrics", "selected_epoch", "seconds", "members"):
         assert after[key] == before[key]
+    assert before["params"].items() <= after["params"].items()
     assert before["provenance"].items() <= after["provenance"].items()
 
 

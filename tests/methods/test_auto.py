@@ -76,8 +76,9 @@ def test_it_finds_a_feature_as_far_away_as_isnn_plus_does(tmp_path, distance, le
 
 
 def test_isnn_plus_runs_only_for_labels_that_lie_too_far_for_the_other_models(tmp_path):
-    near, far = (fitted(tasks.far_relatives(60, distance), tmp_path / str(distance))[0] for distance in (8, 16))
-    assert near["metrics"]["test"]["micro_f1"] > 0.9 and weight_of(near, "spread") > 0.5
+    near, far = (fitted(tasks.far_relatives(60, distance), tmp_path / str(distance))[0] for distance in (4, 16))
+    explained = {model["name"]: model["loss_explained"] for model in near["members"]}
+    assert near["metrics"]["test"]["micro_f1"] == 1 and explained["spread"] > 0.9 > explained["membership"]
     assert ["isnn_plus" in [model["name"] for model in one["members"]] for one in (near, far)] == [False, True]
 
 

@@ -71,7 +71,7 @@ def test_each_table_says_which_protocol_it_had_and_a_claim_draws_on_both_archive
 def test_runs_on_other_features_or_another_device_are_not_shown_as_sharing_them(full):
     report = Report(with_features(full, lambda record: "c" * 64 if record.method == "glass" else "b" * 64))
     notes = " ".join(report.tables["table2"].footnotes)
-    assert "do not all have the same node features" in notes and "runs of GLASS have others" in notes
+    assert "do not all have the same node features" in notes and "GLASS have other features" in notes
     marked = [
         label for label, row in report.tables["tests_baselines"].rows if row and "other node features" in row[0].notes
     ]

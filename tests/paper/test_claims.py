@@ -258,7 +258,8 @@ def test_the_advice_says_whose_the_first_method_is_how_clear_its_lead_and_what_i
     text = first_screen(pages_of(Report(source), tmp_path, monkeypatch))
     assert "Auto, this project's own method, ranks first of 11 on 1 real dataset" in text
     assert "from +0.100 to +0.100, and it is significantly ahead of all on 1 of them" in text
-    assert "takes 20.0 s for one fold of Density and DocRED together, where WLKS, which ranks second, takes 2.0 s" in text
+    assert "takes 20.0 s for one fold of DocRED and Density together, where WLKS" in text
+    assert "which ranks second, takes 2.0 s" in text
 
 
 def test_a_users_method_gets_its_paired_tests_in_the_papers_report(tmp_path, monkeypatch):
