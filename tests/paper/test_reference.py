@@ -14,6 +14,7 @@ from workflow_helpers import planned, snakemake
 from isnn.methods.registry import catalog
 from isnn.study.archive import open_archives
 from isnn.study.folder_results import FolderResults
+from isnn.study.forecast import Forecast
 
 COMMITTED = ROOT / "reports/reference"
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
@@ -67,6 +68,15 @@ def test_a_setting_that_defeats_reuse_is_named(tmp_path):
     config = {"preset": "benchmark", "reuse": "reference", "datasets": "density", "epochs": 5}
     output = snakemake(tmp_path, config, "--dry-run")
     assert re.search(r"The runs of .* of `reuse` can't be taken, as epochs was 1500 and is now 5", output)
+
+
+def test_a_grid_that_an_archive_has_in_part_is_not_said_to_defeat_reuse(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    wider = {"mlp": {"grid": {"lr": [0.001, 0.005, 0.02, 0.1]}}}
+    plan = plan_of(preset="reference_run", methods="mlp", method_settings=wider)
+    forecast = Forecast(plan, FolderResults(open_archives(["reference"])))
+    (line,) = forecast.describe(["table2"])
+    assert line.startswith("table2: 10 runs and 4 for tuning; 10 to train")
 
 
 def cell(table, column="mean", **where):

@@ -39,6 +39,10 @@ class FolderResults(Results):
         identities = self.identities(job)
         return bool(identities) and all(find_in(self.archives, job, identity) for identity in identities)
 
+    def reuses(self, job: Job) -> bool:
+        """Say whether the archives have any of a job's runs."""
+        return bool(self.archives) and any(find_in(self.archives, job, identity) for identity in self.identities(job))
+
     def seeds_left(self, job: Job) -> list[int]:
         """Return the seeds of a job that are still to be trained."""
         if job.records_file.exists():

@@ -77,9 +77,15 @@ class Forecast:
         return f"{runs:,} to train, in {_core_time_text(seconds)}"
 
     def _why_not_reused(self, jobs: Sequence[Job]) -> list[str]:
-        """Say what keeps the archives' runs of the same methods on the same data from being taken."""
+        """Say what keeps the archives' runs of the same methods on the same data from being taken.
+
+        If some of a method's runs are taken, then the archives merely lack its others, and there is nothing to explain.
+        """
+        taken = {(job.method.name, job.dataset.name) for job in self.plan.jobs.values() if self.results.reuses(job)}
         methods_by_reason: dict[str, set[str]] = {}
         for job in jobs:
+            if (job.method.name, job.dataset.name) in taken:
+                continue
             for identity in self.results.identities(job)[:1]:
                 for archive in self.results.archives:
                     if differences := archive.differences_from(identity, job.method.load()):
