@@ -105,10 +105,3 @@ def padded_matrix(matrix: csr_array, rows: int, columns: int) -> csr_array:
     """Return the matrix with empty rows and columns after its own. It shares the entries."""
     offsets = np.pad(matrix.indptr, (0, rows - matrix.shape[0]), mode="edge")
     return csr_array((matrix.data, matrix.indices, offsets), shape=(rows, columns))
-
-
-def among(members: csr_array, nodes: np.ndarray) -> csr_array:
-    """Number the members by their places among some sorted nodes. Each other member is an entry in one last column."""
-    places = np.searchsorted(nodes, members.indices)
-    places[nodes[places.clip(max=len(nodes) - 1)] != members.indices] = len(nodes)
-    return csr_array((members.data.copy(), places, members.indptr.copy()), shape=(members.shape[0], len(nodes) + 1))

@@ -29,7 +29,7 @@ def natural_order(name: str) -> tuple[bool, int, str]:
 def numbered_in_order(names: Sequence[str]) -> tuple[list[str], np.ndarray]:
     """Return the distinct names in `natural_order`, and each name's place among them.
 
-    Sorting with that key would take several times as long.
+    Arrow sorts them, so that no Python function is called for each name.
     """
     texts = as_arrow(list(names))
     is_number = compute.ascii_is_decimal(texts)

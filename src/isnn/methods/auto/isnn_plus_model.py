@@ -12,15 +12,11 @@ from isnn.graph.matrices import degrees, normalised, with_self_loops
 from isnn.graph.problem import Problem
 from isnn.io.files import Arrays
 from isnn.methods import isnn_plus
-from isnn.methods.auto.logistic import centred_with_bias, logistic_stages
+from isnn.methods.auto.logistic import MOST_ROWS_OF_A_KEPT_KERNEL, centred_with_bias, logistic_stages
 from isnn.methods.auto.model import Scene, Scorer
 from isnn.methods.auto.race import Stage
 from isnn.methods.auto.task import Task
 from isnn.methods.isnn_plus.predictor import predictor as plus_predictor
-
-# Up to this many training rows, the kernel of ISNN+ may be computed once and kept. On 1,100 subgraphs of some 60
-# classes, `isnn fit` takes 10 s with it and 26 s without.
-_MOST_ROWS_OF_A_KEPT_KERNEL = 8192
 
 
 @dataclass
@@ -61,7 +57,7 @@ class IsnnPlus:
         stops = (10, 20, 40, 80)
         # Keeping the kernel pays if it has fewer columns than half of the steps would pass through it.
         columns = stops[-2] * (task.folds.max() + 1) * classes
-        keeps_kernel = rows <= min(columns, _MOST_ROWS_OF_A_KEPT_KERNEL)
+        keeps_kernel = rows <= min(columns, MOST_ROWS_OF_A_KEPT_KERNEL)
         with torch_for_the_run():
             times = centred_with_bias(network.kernel().numpy().__matmul__) if keeps_kernel else kernel
         for held_out, coefficients in logistic_stages(times, task, stops):

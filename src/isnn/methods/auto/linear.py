@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from isnn.graph.matrices import scaled
-from isnn.methods.auto.logistic import Kernel, bias_of, centred_with_bias, logistic_stages
+from isnn.methods.auto.logistic import MOST_ROWS_OF_A_KEPT_KERNEL, Kernel, bias_of, centred_with_bias, logistic_stages
 from isnn.methods.auto.task import Task
 
 Vectors: TypeAlias = np.ndarray | csr_array
@@ -17,7 +17,6 @@ Line = tuple[np.ndarray, np.ndarray]
 
 # A sparse product does about this many times fewer operations a second than a dense one.
 _SLOWNESS_OF_SPARSE = 30
-_MOST_ROWS_OF_A_KEPT_KERNEL = 8192
 
 
 def linear_stages(vectors: Vectors, task: Task) -> Iterator[tuple[np.ndarray, Callable[[], Line]]]:
@@ -41,9 +40,10 @@ def kernel_of(vectors: Vectors) -> Kernel:
     rows = vectors.shape[0]
     counts = np.bincount(vectors.indices, minlength=vectors.shape[1])
     # On a large graph, most columns belong to one row. They only add to the kernel's diagonal.
-    diagonal = vectors[:, counts == 1].power(2).sum(axis=1)[:, None]
-    shared = vectors[:, counts > 1]
-    if rows > _MOST_ROWS_OF_A_KEPT_KERNEL or rows**2 > 2 * _SLOWNESS_OF_SPARSE * shared.nnz:
+    is_shared = counts > 1
+    if rows > MOST_ROWS_OF_A_KEPT_KERNEL or rows**2 > 2 * _SLOWNESS_OF_SPARSE * counts[is_shared].sum():
+        diagonal = vectors[:, counts == 1].power(2).sum(axis=1)[:, None]
+        shared = vectors[:, is_shared]
         return lambda values: shared @ (shared.T @ values) + diagonal * values
 
     is_common = counts * _SLOWNESS_OF_SPARSE / 2 > rows

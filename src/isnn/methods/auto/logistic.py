@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from isnn.methods.auto.race import SECONDS_BETWEEN_MESSAGES
-from isnn.methods.auto.stacking import probabilities_of
 from isnn.methods.auto.task import Task
+from isnn.methods.common.predictor import softmax_or_sigmoid
 from isnn.nn.logistic import BIAS_SCALE, curvature, nesterov_step
 
 log = logging.getLogger(__name__)
@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 Kernel = Callable[[np.ndarray], np.ndarray]
 """Multiplies a matrix, with one row for each training subgraph, by the kernel among those subgraphs."""
 
+# Up to this many training rows, a kernel may be computed once and kept, which then takes 256 MB.
+MOST_ROWS_OF_A_KEPT_KERNEL = 8192
 # Stopping early regularises. A model is judged after each of these steps, one in each round of the race.
 _STOPS = (10, 20, 40, 80, 160)
 _WEIGHT_DECAY = 0.1
@@ -57,7 +59,7 @@ def logistic_stages(
             log.info(f"auto is still fitting that model, and is at step {number} of at most {stops[-1]}.")
             last_message = time.monotonic()
         # The weights are a combination of the rows, so each row's error is the gradient of its coefficient.
-        gradient = probabilities_of(logits, task.multilabel)
+        gradient = softmax_or_sigmoid(logits, task.multilabel)
         gradient -= task.labels[:, None]
         gradient *= weights_in_folds
         nesterov_step(coefficients, velocity, gradient, number, step_size, _WEIGHT_DECAY)

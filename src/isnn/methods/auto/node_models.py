@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from isnn.graph.matrices import among, pooled, row_counts, scaled
+from isnn.graph.matrices import pooled, row_counts, scaled
 from isnn.graph.rarity import rarity_of, rarity_vectors
 from isnn.io.files import Arrays
 from isnn.methods.auto.forest import forest_scores, forest_stages
@@ -22,7 +22,7 @@ class NodeVotes:
 
     def stages(self, task: Task, rng: np.random.Generator) -> Iterator[Stage]:
         nodes = np.unique(task.members.indices)
-        words = among(task.members, nodes)
+        words = _among(task.members, nodes)
         rarity = rarity_of(words.shape[0], np.bincount(words.indices, minlength=words.shape[1]))
         vectors = rarity_vectors(words, rarity)
         weights = task.weights_or_ones
@@ -36,7 +36,7 @@ class NodeVotes:
 
     def scorer(self, state: Arrays, scene: Scene) -> Scorer:
         def scores(members: csr_array, views: Arrays) -> np.ndarray:
-            return pooled(rarity_vectors(among(members, state["nodes"]), state["rarity"]), state["votes"])
+            return pooled(rarity_vectors(_among(members, state["nodes"]), state["rarity"]), state["votes"])
 
         return scores
 
@@ -72,6 +72,13 @@ class CommonNodes:
 
 def _columns(members: csr_array, nodes: np.ndarray) -> np.ndarray:
     """Return whether each subgraph has each of these nodes, and its size."""
-    columns = among(members, nodes).toarray().astype(np.float32)
+    columns = _among(members, nodes).toarray().astype(np.float32)
     columns[:, -1] = row_counts(members)
     return columns
+
+
+def _among(members: csr_array, nodes: np.ndarray) -> csr_array:
+    """Number the members by their places among some sorted nodes. Each other member is an entry in one last column."""
+    places = np.searchsorted(nodes, members.indices)
+    places[nodes[places.clip(max=len(nodes) - 1)] != members.indices] = len(nodes)
+    return csr_array((members.data.copy(), places, members.indptr.copy()), shape=(members.shape[0], len(nodes) + 1))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit
 
 from isnn.methods.auto.task import has_many_small_classes
 
@@ -27,10 +27,6 @@ class Stack(NamedTuple):
         logits = np.einsum("rmc,mc->rc", scores, self.weights.astype(scores.dtype))
         logits += self.bias.astype(scores.dtype)
         return logits
-
-
-def probabilities_of(logits: np.ndarray, multilabel: bool) -> np.ndarray:
-    return expit(logits) if multilabel else softmax(logits, axis=-1)
 
 
 def log_loss(

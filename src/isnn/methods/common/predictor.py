@@ -56,9 +56,13 @@ class Fitted(NamedTuple):
     """For a method that combines several models, this has the fields of a `ModelScore` for each."""
 
 
+def softmax_or_sigmoid(logits: np.ndarray, multilabel: bool) -> np.ndarray:
+    return expit(logits) if multilabel else softmax(logits, axis=-1)
+
+
 def probabilities_from(logits: np.ndarray, multilabel: bool) -> np.ndarray:
-    exact = logits.astype(np.float64)
-    return (expit(exact) if multilabel else softmax(exact, axis=1)).astype(np.float32)
+    """They are computed in double precision, and rounded to the single precision in which they are stored."""
+    return softmax_or_sigmoid(logits.astype(np.float64), multilabel).astype(np.float32)
 
 
 def rows_of(covariates: np.ndarray | None, rows: np.ndarray | list[int]) -> np.ndarray | None:
