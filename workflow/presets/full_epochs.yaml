@@ -7,12 +7,14 @@ method_settings:
   isnn:
     grid: {gamma: [0.0001, 0.001, 0.01], inner_steps: [1, 2, 3, 4, 5], feature_scale: [0.03, 0.3, 3]}
   # These baselines keep their patience, because their validation scores had peaked and were falling when they stopped.
-  # GLASS keeps its own too. The soft models don't, as a score under Algorithm 1 can fall and then rise again.
+  # The soft models don't, as a score under Algorithm 1 can fall and then rise again.
   gcn_plain: &peaked {params: {patience: 100}}
   ignn_plain: *peaked
   eignn_plain: *peaked
   sub2vec: *peaked
   ssnp: *peaked
+  # This is the patience of GLASS's authors.
+  glass: {params: {patience: 50}}
   subgnn: {params: {patience: null}}
 experiment_settings:
   table5: {methods: [ssnp, ignn_plain, eignn_plain, eignn_iterated, isnn]}

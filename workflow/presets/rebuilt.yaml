@@ -10,7 +10,6 @@ method_settings:
   eignn_plain: *peaked
   sub2vec: *peaked
   ssnp: *peaked
-  glass: {params: {patience: 20}}
 experiment_settings:
   # SubGNN is left out for its cost on a CPU.
   table2: &without_subgnn
