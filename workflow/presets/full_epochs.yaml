@@ -17,5 +17,8 @@ method_settings:
   glass: {params: {patience: 50}}
   subgnn: {params: {patience: null}}
 experiment_settings:
-  table5: {methods: [ssnp, ignn_plain, eignn_plain, eignn_iterated, isnn]}
+  # Each method is timed with its authors' settings, so that ISNN's time does not depend on the K that tuning chose.
+  table5:
+    methods: &timed [ssnp, ignn_plain, eignn_plain, eignn_iterated, isnn]
+    untuned: *timed
   audit_scales: {sweep: {feature_scale: [0.03, 0.3, 3]}}
