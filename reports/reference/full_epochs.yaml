@@ -286,7 +286,7 @@ method_settings:
       label_ratio: {ppi_bp: 0.95, hpo_metab: 0.55, hpo_neuro: 0.85, em_user: 0.75}
       batch_size: {ppi_bp: 80, hpo_metab: 59, hpo_neuro: 99, em_user: 6}
       pooling: {em_user: size}
-      patience: 20
+      patience: 50
     grid:
       lr: [0.0005, 0.001, 0.002]
   ssnp:
@@ -502,7 +502,7 @@ experiment_settings:
     redrawn_on: null
     chooses_threshold: false
     fewer_folds: {}
-    untuned: null
+    untuned: [ssnp, ignn_plain, eignn_plain, eignn_iterated, isnn]
     open: false
   table6:
     title: null

@@ -6,7 +6,7 @@ patience: null
 method_settings:
   isnn:
     grid: {gamma: [0.0001, 0.001, 0.01], inner_steps: [1, 2, 3, 4, 5], feature_scale: [0.03, 0.3, 3]}
-  # These baselines keep their patience, because their validation scores had peaked and were falling when they stopped.
+  # These baselines keep their patience, because their validation scores had peaked when they stopped.
   # The soft models don't, as a score under Algorithm 1 can fall and then rise again.
   gcn_plain: &peaked {params: {patience: 100}}
   ignn_plain: *peaked
