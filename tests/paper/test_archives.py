@@ -45,6 +45,12 @@ def test_the_earliest_archive_in_which_an_experiment_has_finished_is_shown(stopp
     assert shown == ["0.700", "0.600", "0.600"]
 
 
+def test_a_method_whose_runs_differ_in_length_is_not_said_to_have_one_length(full):
+    mixed = changed(full, lambda record: {"epochs": 300} if (record.method, record.seed) == ("isnn", 0) else {})
+    note = " ".join(Report(mixed).tables["table2"].footnotes)
+    assert "Some runs of ISNN have all 300 epochs." in note and "The runs of GLASS stop early" in note
+
+
 def test_each_table_says_which_protocol_it_had_and_a_claim_draws_on_both_archives(stopped, full, tmp_path, monkeypatch):
     late = changed(full, lambda record: {"pretrain_epochs": 40, "selected_epoch": [41, 89, 90][record.seed]})
     report = Report(late, stopped)

@@ -9,7 +9,7 @@ from isnn.runs.record import Record
 
 _PROTOCOL = """
     {% for stop in stops %}
-      {% if not loop.last %} The runs of {{ stop.names | listed }}
+      {% if not loop.last %} {{ "The" if stop.is_whole else "Some" }} runs of {{ stop.names | listed }}
       {% else %} {{ "The runs" if loop.first else "The others" }}
       {% endif %}
       {% if stop.epochs %} have all {{ [stop.epochs] | span }} epochs{{ ", with no early stop" if loop.length == 1 }}.
@@ -88,7 +88,11 @@ def _runs(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _groups(runs: pd.DataFrame, columns: list[str]) -> list[dict[str, object]]:
-    """Return each set of values in those columns with its methods' `names`. The largest is last, and needs no names."""
-    names = runs.groupby(columns, as_index=False)["name"].agg(lambda own: list(own.unique()))
-    groups = names.rename(columns={"name": "names"}).to_dict("records")
-    return sorted(groups, key=lambda group: len(group["names"]))
+    """Return each set of values in those columns with its methods' `names`. The largest is last, and needs no names.
+
+    A group `is_whole` if none of its methods is also in another group.
+    """
+    members = runs.drop_duplicates([*columns, "name"])
+    members = members.assign(is_whole=~members["name"].duplicated(keep=False))
+    groups = members.groupby(columns, as_index=False).agg(names=("name", list), is_whole=("is_whole", "all"))
+    return sorted(groups.to_dict("records"), key=lambda group: len(group["names"]))
