@@ -56,7 +56,7 @@ def test_each_table_says_which_protocol_it_had_and_a_claim_draws_on_both_archive
     report = Report(late, stopped)
     table2, cv = (" ".join(report.tables[name].footnotes) for name in ("table2", "cv"))
     assert (
-        "runs of GLASS stop early, after 20 epochs with no better validation score. The others have all 1,500" in table2
+        "runs of GLASS stop early, after 50 epochs with no better validation score. The others have all 1,500" in table2
     )
     assert "among 45 settings for ISNN. Validation chose among 3 settings for the others" in table2
     assert "at least 50 epochs after Eₛ is built in 1 of 3 runs, and the median wait is 49" in table2
