@@ -4,11 +4,12 @@ datasets: [hpo_metab_rebuilt, hpo_neuro_rebuilt, ppi_bp_rebuilt, ppi_bp]
 experiments: [table2, table3, table4, table7, figure4, audit]
 seeds: 3
 method_settings:
-  # These keep the patience that they have in the preset full_epochs.
-  gcn_plain: &peaked {params: {patience: 100}}
-  ignn_plain: *peaked
-  eignn_plain: *peaked
-  sub2vec: *peaked
+  # A baseline keeps a patience where its validation score has peaked when it stops.
+  # On HPO-NEURO, the plain models' scores first fall, and are still rising after 100 epochs.
+  gcn_plain: &plain {params: {patience: {ppi_bp: 100, hpo_metab: 100, hpo_neuro: null}}}
+  ignn_plain: *plain
+  eignn_plain: *plain
+  sub2vec: &peaked {params: {patience: 100}}
   ssnp: *peaked
 experiment_settings:
   # SubGNN is left out for its cost on a CPU.
