@@ -5,8 +5,8 @@ experiments: [table2, table3, table4, table7, figure4, audit]
 seeds: 3
 method_settings:
   # A baseline keeps a patience where its validation score has peaked when it stops.
-  # On HPO-NEURO, the plain models' scores first fall, and are still rising after 100 epochs.
-  gcn_plain: &plain {params: {patience: {ppi_bp: 100, hpo_metab: 100, hpo_neuro: null}}}
+  # With a patience of 100, the plain models' scores are only level on HPO-METAB, and still rising on HPO-NEURO.
+  gcn_plain: &plain {params: {patience: {ppi_bp: 100, hpo_metab: null, hpo_neuro: null}}}
   ignn_plain: *plain
   eignn_plain: *plain
   sub2vec: &peaked {params: {patience: 100}}
