@@ -59,7 +59,7 @@ def test_each_table_says_which_protocol_it_had_and_a_claim_draws_on_both_archive
         "runs of GLASS stop early, after 50 epochs with no better validation score. The others have all 1,500" in table2
     )
     assert "among 45 settings for ISNN. Validation chose among 3 settings for the others" in table2
-    assert "at least 50 epochs after Eₛ is built in 1 of 3 runs, and the median wait is 49" in table2
+    assert "at least 50 epochs after Eₛ is built in 1 of 3 runs, and the median wait is 49 epochs" in table2
     assert "hash bbbbbb" in table2 and "hash aaaaaa" in cv and "after 20 to 100 epochs" in cv
 
     families = claims_in(late, stopped)["baselines"].families

@@ -186,7 +186,8 @@ def timed(seconds):
     ("seconds", "verdicts", "said"),
     [
         ({"isnn": 12, "eignn_plain": 1}, ["supported", "contradicted"], "0.12 times as long as SSNP, 0.12 times"),
-        ({"isnn": 13, "ssnp": 10}, ["mixed", "supported"], "1.30 times as long as SSNP"),
+        ({"isnn": 13, "ssnp": 10}, ["mixed", "supported"], "1.30 times as long as SSNP,"),
+        ({"isnn": 12.5, "ssnp": 10}, ["can't tell", "supported"], "SSNP (the 95% interval includes the limit of 1.25)"),
     ],
 )
 def test_time_is_judged_against_each_rival_apart_and_our_closed_form_is_our_own_question(seconds, verdicts, said):

@@ -106,19 +106,22 @@ class PairedClaim(Claim):
     evidence = """
         {% set clear, count = family.count("ahead"), family.size() %}
         {% set lead = "of " ~ pair.first_label ~ " over " ~ pair.second_label %}
+        {% set smallest = "smaller" if count == 2 else "smallest" %}
         {{ family.design.title }},
         {% if count == 1 %}
           the lead {{ lead }} is {{ pair | lead }}
         {%- elif clear == count %}
-          {{ "both" if count == 2 else "all " ~ count }} leads are clear, and the smallest, {{ lead }}, is
+          {{ "both" if count == 2 else "all " ~ count }} leads are clear, and the {{ smallest }}, {{ lead }}, is
           {{ pair | lead }}
         {%- elif family.count("no gain") == count %}
           a gain is ruled out in all {{ count }} comparisons, and the largest lead, {{ lead }}, is {{ pair | lead }}
         {%- else %}
-          {{ clear or "none" }} of the {{ count }} leads {{ "are" if clear > 1 else "is" }} clear, and
+          {{ clear or ("neither" if count == 2 else "none") }} of the {{ count }} leads
+          {{ "are" if clear > 1 else "is" }} clear, and
           {% if pair.outcome == "behind" %} that {{ lead }} is a clear loss, at {{ pair | lead }}
           {%- elif pair.outcome == "no gain" %} that {{ lead }} is {{ pair | lead }}, which rules out a gain that counts
-          {%- else %} the smallest{{ " of the others" if clear }}, {{ lead }}, is {{ pair | lead }}
+          {%- elif clear == count - 1 %} the other, {{ lead }}, is {{ pair | lead }}
+          {%- else %} the {{ smallest }}{{ " of the others" if clear }}, {{ lead }}, is {{ pair | lead }}
           {%- endif %}
         {%- endif %}
     """

@@ -26,7 +26,7 @@ _LATE_SELECTIONS = """
     {% for dataset, own in runs.groupby("dataset_label", sort=false) %}
       On {{ dataset }}, ISNN's selected epoch comes at least {{ well_after }} epochs after Eₛ is built in
       {{ (own.wait >= well_after).sum() }} of {{ own | length | counted("run") }}, and the median wait is
-      {{ "%g" % own.wait.median() }}.
+      {{ "%g" % own.wait.median() }} {{ "epoch" if own.wait.median() == 1 else "epochs" }}.
     {% endfor %}
 """
 

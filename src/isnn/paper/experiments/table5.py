@@ -35,6 +35,7 @@ class Time(Claim):
         {% for row in ratios.itertuples() -%}
           {% if not loop.first %}{{ " and" if loop.last else "," }}{% endif %}
           {{ "%.2f" % row.ratio }} times as long as {{ row.label }}
+          {%- if row.ci_low <= limit <= row.ci_high %} (the 95% interval includes the limit of {{ limit }}){% endif %}
         {%- endfor %}
         {%- if ratios.ci_low.isna().any() %}, with too few runs for an interval{% endif %}
         {%- if untimed %}, and there is no comparable time of {{ untimed | listed("or") }}{% endif %}.
@@ -82,7 +83,7 @@ class Time(Claim):
             untimed = [label for name, label in self.rivals.items() if name not in set(ratios["rival"])]
             outcomes: list[Outcome] = ["can't tell" for _ in untimed]
             verdict = verdict_on_gain([*ratios["outcome"], *outcomes])
-            yield dataset, verdict, sentences(self.evidence, ratios=ratios, untimed=untimed)
+            yield dataset, verdict, sentences(self.evidence, ratios=ratios, untimed=untimed, limit=TIME_FACTOR)
 
     def parts(self) -> Parts:
         return {f"tables/tests_{self.name}": self.table} if self.is_planned else {}
