@@ -50,7 +50,7 @@ def test_the_records_are_whole_and_small_and_the_other_datasets_have_no_real_gra
     assert sum(path.stat().st_size for path in (ROOT / "records").rglob("*.*")) < 25e6
 
 
-@pytest.mark.parametrize("preset", ["reference_run", "full_epochs", "benchmark", "field"])
+@pytest.mark.parametrize("preset", ["reference_run", "full_epochs", "rebuilt", "benchmark", "field"])
 def test_the_preset_asks_for_exactly_the_committed_runs(tmp_path, monkeypatch, preset):
     monkeypatch.chdir(tmp_path)
     plan, results = plan_of(preset=preset), FolderResults(open_archives(["reference"]))
