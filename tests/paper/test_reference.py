@@ -135,6 +135,14 @@ def test_each_score_in_the_docs_is_that_of_its_own_cell():
         ]
 
 
+@pytest.mark.parametrize("dataset", ["hpo_metab", "hpo_neuro"])
+def test_the_docs_give_the_rebuilt_graphs_own_scores(dataset):
+    columns = [("table2", method) for method in ("isnn", "ssnp", "glass")]
+    columns += [("audit", method) for method in ("isnn_released_train_labels", "isnn_released")]
+    expected = [cell("rebuilt", dataset=f"{dataset}_rebuilt", experiment=one, method=method) for one, method in columns]
+    assert table_row("docs/findings.md", f"{dataset.upper().replace('_', '-')}, rebuilt") == expected
+
+
 def test_the_docs_give_the_benchmarks_own_scores_and_ranks():
     rows = [row for row in read_csv(COMMITTED / "tables/benchmark.csv") if row["metric"] == "micro_f1"]
     for method in {row["method"] for row in rows}:
