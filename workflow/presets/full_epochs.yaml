@@ -12,10 +12,10 @@ method_settings:
   ignn_plain: *peaked
   eignn_plain: *peaked
   sub2vec: *peaked
-  ssnp: *peaked
   # This is the patience of GLASS's authors.
   glass: {params: {patience: 50}}
   subgnn: {params: {patience: null}}
+  ssnp: {params: {patience: null}}
 experiment_settings:
   # Each method is timed with its authors' settings, so that ISNN's time does not depend on the K that tuning chose.
   table5:
