@@ -2,12 +2,14 @@
 
 import csv
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pytest
 import scipy.sparse as sp
 
 import isnn
@@ -147,6 +149,8 @@ def read_csv(path):
 
 def assert_latex_fits(paths, scratch):
     """Set each float on ICML's page: 6.75 by 9 inches, in two columns of 3.25."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex")
     paths = sorted(paths)
     assert all(rf":{path.stem}}}" in path.read_text().partition(r"\label{")[2] for path in paths)
     packages = "booktabs,graphicx" if paths[0].parent.name == "figures" else "booktabs"

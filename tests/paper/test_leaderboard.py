@@ -4,7 +4,6 @@ import hashlib
 import io
 import os
 import pickle
-import shutil
 
 import networkx as nx
 import numpy as np
@@ -157,8 +156,7 @@ def test_the_users_method_is_tested_against_each_other_one_on_each_dataset(repor
     (row,) = (row for row in rows if (row["dataset"], row["second"]) == ("docred", "auto"))
     assert float(row["difference"]) == pytest.approx(0.205) and row["outcome"] == "ahead"
     assert r"Mine \& co\_1" in (tmp_path / "tables/tests_benchmark.tex").read_text()
-    if shutil.which("pdflatex"):
-        assert_latex_fits(tmp_path.glob("tables/*benchmark.tex"), tmp_path)
+    assert_latex_fits(tmp_path.glob("tables/*benchmark.tex"), tmp_path)
 
 
 @pytest.mark.parametrize("method", ["glass", "ssnp"])

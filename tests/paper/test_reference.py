@@ -161,7 +161,6 @@ def test_the_docs_give_the_fields_own_scores():
         assert table_row("docs/benchmark.md", f"Our `{method}`") == expected
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 @pytest.mark.parametrize("kind", ["tables", "figures"])
 def test_the_latex_fits_a_two_column_paper(folder, tmp_path, kind):
     assert_latex_fits(folder.glob(f"{kind}/*.tex"), tmp_path)

@@ -1,13 +1,12 @@
 """From records to tables, figures and the page. The records here are made up, to have known answers."""
 
 import re
-import shutil
 
 import numpy as np
 import pytest
 import scipy.stats
 from helpers import ROOT, assert_latex_fits, read_csv
-from report_helpers import made_up_input, pages_of, without
+from report_helpers import first_screen, made_up_input, pages_of, without
 from sklearn.metrics import confusion_matrix
 
 from isnn.paper.appendix import confusion
@@ -137,6 +136,24 @@ def test_the_released_variant_is_marked_and_never_ranked(report, folder):
         assert bool(row["published"]) == (row["method"] == "isnn" and row["shuffled"] == "False")
 
 
+@pytest.mark.parametrize(
+    ("winner", "sentence"),
+    [
+        ("isnn", "ISNN is the paper's own method."),
+        ("glass", "GLASS is one of the paper's baselines."),
+        ("mine", "mine is your own method."),
+    ],
+)
+def test_the_summary_says_whose_the_best_method_is(tmp_path, monkeypatch, winner, sentence):
+    source = made_up_input(
+        lambda job, seed: 0.8 if job.method.name == winner else 0.5,
+        experiments="table2",
+        method_settings={"mine": {"base": "mlp"}},
+        experiment_settings={"table2": {"methods": ["isnn", "glass", "mine"]}},
+    )
+    assert sentence in first_screen(pages_of(Report(source), tmp_path, monkeypatch))
+
+
 def test_equal_scores_are_not_marked_as_best():
     tables = Report(made_up_input(lambda job, seed: 0.5, experiments="table2,table5")).tables
     assert not any(entry.best for table in tables.values() for _, entries in table.rows for entry in entries)
@@ -201,7 +218,6 @@ def test_long_class_names_stay_apart_in_figures():
     assert len(set(names)) == 6 and max(map(len, names)) <= 24
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_latex_fits_a_two_column_paper_whatever_the_names_and_however_many_datasets(folder, tmp_path):
     assert_latex_fits(folder.glob("*.tex"), tmp_path)
     paper = Report(made_up_input(lambda job, seed: 0.3 + seed / 10, 30, preset="paper", experiments="all"))

@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from isnn.paper.authorship import BASELINES
 from isnn.paper.claims import PairedClaim, Parts
 from isnn.paper.experiment import SOURCE_OF_SCORE, Experiment, Section
-from isnn.paper.experiments.table2 import BASELINES, main_figures
+from isnn.paper.experiments.table2 import main_figures
 from isnn.paper.experiments.table4 import designs_of_edges
 from isnn.paper.figures import effects_plot, figure_of, line_panels
 from isnn.paper.pairs import Design

@@ -8,6 +8,7 @@ import pandas as pd
 
 from isnn.io.console import counted
 from isnn.methods.registry import catalog
+from isnn.paper.authorship import OUR_METHODS, whose
 from isnn.paper.experiment import ADVICE, Experiment, Section
 from isnn.paper.figures import figure_of, line_panels
 from isnn.paper.paired_tables import tests_csv
@@ -22,7 +23,6 @@ from isnn.stats.intervals import LEVEL
 
 # A method this many hundredths below a dataset's best gets the palest colour.
 _WIDEST_GAP = 30
-_OUR_METHODS = ("auto", "isnn_plus")
 _SECONDS_NOTE = (
     "The seconds are the processor time of one fold of {}, added up, without tuning and without pretraining "
     "node features. Those are the datasets on which the most methods ran on one machine, and a method that did not "
@@ -65,9 +65,7 @@ class Benchmark(Experiment):
             {% set advice = experiment.is_shown and experiment.advice() %}
             {% if advice %}
               {% set best, second = advice.best, advice.second %}
-              <p><strong>{{ best.label }}
-              {%- if advice.is_added %}, your own method,
-              {%- elif advice.is_ours %}, this project's own method,{% endif %}
+              <p><strong>{{ best.label }}, {{ advice.whose }},
               ranks first of {{ advice.methods }} on {{ advice.datasets | counted(best.kind ~ " dataset") }}.</strong>
               {% if advice.leads %}
                 Its lead over a dataset's best other method runs from {{ advice.leads | min | signed }} to
@@ -170,8 +168,8 @@ class Benchmark(Experiment):
             "isnn": list(ranked.iloc[2:].query("method == 'isnn'").itertuples()),
             "methods": len(ranked),
             "datasets": len(datasets),
-            "is_added": best.method not in catalog(),
-            "is_ours": best.method in _OUR_METHODS,
+            "whose": whose(best.method),
+            "is_ours": best.method in OUR_METHODS,
             "has_known_datasets": any(self.study.plan.datasets[name].origin == "benchmark" for name in datasets),
             "is_outdated": best.records[0].method_version != self.study.plan.methods[best.method].version,
             "is_timed": best.has_time and second.has_time,

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from isnn.paper.authorship import BASELINES
 from isnn.paper.experiment import OUR_COMPARISON, Experiment
-from isnn.paper.experiments.table2 import BASELINES, main_figures
+from isnn.paper.experiments.table2 import main_figures
 from isnn.paper.prose import interval_text
 from isnn.paper.protocol import protocol_of
 from isnn.paper.study import METRICS, in_order, with_published

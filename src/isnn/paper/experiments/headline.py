@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from isnn.paper.authorship import BASELINES
 from isnn.paper.claims import Parts
 from isnn.paper.experiment import REPRODUCES, Experiment
-from isnn.paper.experiments.table2 import BASELINES, main_figures
+from isnn.paper.experiments.table2 import main_figures
 from isnn.paper.figures import score_dots
 from isnn.paper.protocol import features_of, patience_of
 from isnn.paper.study import LEAK_MARK, in_order, with_published

@@ -10,9 +10,9 @@ import pandas as pd
 
 from isnn.data.reach_tasks import WRONG_SHARE
 from isnn.io.console import counted
+from isnn.paper.authorship import BASELINES
 from isnn.paper.claims import GENERATED, Claim, Parts
 from isnn.paper.experiment import RANGE, Experiment
-from isnn.paper.experiments.table2 import BASELINES
 from isnn.paper.figures import figure_of, line_panels
 from isnn.paper.prose import interval_text, sentences
 from isnn.paper.protocol import protocol_of

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from isnn.paper.authorship import BASELINES, whose
 from isnn.paper.claims import PairedClaim, Parts
 from isnn.paper.experiment import ADVICE, PAPERS_TABLES, Experiment
 from isnn.paper.pairs import IN_FOLDS, ON_SPLIT, Design
@@ -14,10 +15,6 @@ from isnn.paper.tables import spread, table_of
 from isnn.render.table import Table
 from isnn.render.text import number
 
-BASELINES = [
-    *("mlp", "gcn_plain", "sub2vec", "glass", "subgnn", "ssnp"),
-    *("ignn_plain", "eignn_plain", "soft_ignn", "soft_eignn"),
-]
 ISNN_AND_BASELINES = [("isnn", baseline) for baseline in BASELINES]
 SOFT_AND_PLAIN = [("soft_ignn", "ignn_plain"), ("soft_eignn", "eignn_plain")]
 # An epoch is well after E_s is built if it comes this many later. That is longer than PPI-BP's pretraining.
@@ -84,6 +81,7 @@ class Table2(Experiment):
                 {%- if seconds %}, at {{ "%.1f" % seconds }} s a run{% endif %}){{ "." if loop.last else "," }}
                 {{ "One test split is little to go by." if loop.last }}
               {% endfor %}
+              {% for label, whose in experiment.whose_are_highest().items() %} {{ label }} is {{ whose }}. {% endfor %}
               The preset <code>benchmark</code> compares methods on many
               datasets, among them this project's own <code>auto</code>.</p>
             {% endif %}
@@ -102,6 +100,9 @@ class Table2(Experiment):
             seconds = self.study.finished("table2", metric="seconds").set_index("cell")["mean"]
             for best in self.shown().query("is_best and not is_rebuilt").itertuples():
                 yield best, seconds.get(best.cell)
+
+    def whose_are_highest(self) -> dict[str, str]:
+        return {best.label: whose(best.method) for best, _ in self.highest()}
 
     def notes(self, shown: pd.DataFrame) -> list[str]:
         runs = self.study.runs_behind(shown.query("method == 'isnn'"))
