@@ -303,7 +303,7 @@ method_settings:
       batch_size: {em_user: 50}
       walk_length: {ppi_bp: 1, hpo_metab: 5, hpo_neuro: 1, em_user: 5}
       pooling: {ppi_bp: sum, hpo_metab: size, hpo_neuro: size, em_user: size}
-      patience: 100
+      patience: null
     grid:
       lr: [0.0005, 0.001, 0.002]
   subgnn:
