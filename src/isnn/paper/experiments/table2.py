@@ -1,6 +1,7 @@
 """Table 2: the micro-F1 of ISNN and its baselines, and the two claims that rest on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -75,7 +76,7 @@ class Table2(Experiment):
         ADVICE: """
             {% if "benchmark" not in tables %}
               <p>
-              {% for best, seconds in experiment.highest() %}
+              {% for best, seconds in experiment.highest %}
                 {{ "The highest mean in Table 2 is that" if loop.first else "and" if loop.last }}
                 of {{ best.label }} on {{ best.dataset_title }} ({{ best.mean | number }}
                 {%- if seconds %}, at {{ "%.1f" % seconds }} s a run{% endif %}){{ "." if loop.last else "," }}
@@ -94,15 +95,17 @@ class Table2(Experiment):
         """
     }
 
-    def highest(self) -> Iterator[tuple[Any, float | None]]:
-        """Yield each real graph's score that is marked as the best, with the mean time of its runs."""
-        if self.is_shown:
-            seconds = self.study.finished("table2", metric="seconds").set_index("cell")["mean"]
-            for best in self.shown().query("is_best and not is_rebuilt").itertuples():
-                yield best, seconds.get(best.cell)
+    @cached_property
+    def highest(self) -> list[tuple[Any, float | None]]:
+        """Each real graph's score that is marked as the best, with the mean time of its runs."""
+        if not self.is_shown:
+            return []
+        seconds = self.study.finished("table2", metric="seconds").set_index("cell")["mean"]
+        best_scores = self.shown().query("is_best and not is_rebuilt")
+        return [(best, seconds.get(best.cell)) for best in best_scores.itertuples()]
 
     def whose_are_highest(self) -> dict[str, str]:
-        return {best.label: whose(best.method) for best, _ in self.highest()}
+        return {best.label: whose(best.method) for best, _ in self.highest}
 
     def notes(self, shown: pd.DataFrame) -> list[str]:
         runs = self.study.runs_behind(shown.query("method == 'isnn'"))
